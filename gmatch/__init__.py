@@ -1,0 +1,1 @@
+"""Graph edit distance and graph matching."""
