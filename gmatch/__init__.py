@@ -1,1 +1,33 @@
-"""Graph edit distance and graph matching."""
+"""Graph edit distance and graph matching for NetworkX graphs."""
+
+from gmatch.compare import cost_matrix, ged, match
+from gmatch.costs import Costs, Distance
+from gmatch.edits import Edit
+from gmatch.matrices import pairwise
+from gmatch.pairs.labelling import label_pairs
+from gmatch.pairs.pairset import PairSet
+from gmatch.result import Match
+from gmatch.solving.solver import InexactWarning
+
+__all__ = [
+    "Costs",
+    "Distance",
+    "Edit",
+    "InexactWarning",
+    "Match",
+    "PairSet",
+    "cost_matrix",
+    "ged",
+    "label_pairs",
+    "match",
+    "pairwise",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Import `gmatch.learned`, and torch with it, only when it is first used."""
+    if name == "learned":
+        import importlib
+
+        return importlib.import_module("gmatch.learned")
+    raise AttributeError(f"module 'gmatch' has no attribute {name!r}")

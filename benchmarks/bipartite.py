@@ -1,0 +1,70 @@
+"""Speed of the bipartite method and of the assignment solver, and the cost of starting up."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+from lapjv import lapjv
+from scipy.optimize import linear_sum_assignment
+
+import gmatch
+from benchmarks.suites import LABELS, Suite, best_time, parser, yardstick
+from gmatch.classical.assignment import cheapest_assignment
+
+FIRST_CALL = (
+    "import gmatch, networkx as x; gmatch.ged(x.path_graph(5), x.cycle_graph(6), 'bipartite')"
+)
+
+
+def molecules(folder):
+    suite = Suite(folder, "nci_21_30")
+    count = len(suite.graphs) * (len(suite.graphs) - 1) // 2
+
+    def all_pairs(threads):
+        return gmatch.pairwise(suite.graphs, method="bipartite", n_jobs=threads, **LABELS)
+
+    def one_by_one():
+        return [gmatch.ged(g, h, "bipartite", **LABELS) for g, h in suite.graph_pairs()]
+
+    unit = yardstick(folder)
+    each = best_time(lambda: all_pairs(1), 15) / count
+    print(f"yardstick {unit * 1e6:.0f} us")
+    print(f"pairwise: {each * 1e6:.2f} us a pair, 1/{unit / each:.1f} yardstick")
+    print(f"mean distance on the suite's pairs: {all_pairs(1)[tuple(suite.pairs.T)].mean():.2f}")
+    one, two = (best_time(lambda n=n: all_pairs(n), 15, time.perf_counter) for n in (1, 2))
+    print(f"two threads: {one / two:.2f} times one")
+    each = best_time(one_by_one, 15) / len(suite.pairs)
+    print(f"one ged call: {each * 1e6:.0f} us, {each / unit:.2f} yardsticks")
+
+
+def assignments():
+    solvers = {
+        "gmatch": cheapest_assignment,
+        "lapjv": lambda cost: lapjv(cost, force_doubles=True)[0],
+        "SciPy": lambda cost: linear_sum_assignment(cost)[1],
+    }
+    for size, count in (60, 200), (1000, 5):
+        costs = np.random.default_rng(size).random((count, size, size))
+        for cost in costs:
+            assert np.array_equal(cheapest_assignment(cost), solvers["SciPy"](cost))
+        for name, solve in solvers.items():
+            seconds = best_time(lambda solve=solve, costs=costs: list(map(solve, costs))) / count
+            print(f"assignment {size} x {size}, {name}: {seconds * 1e6:,.0f} us")
+
+
+def start_up():
+    with tempfile.TemporaryDirectory() as cache:
+        for state in "compiling", "compiled":
+            start = time.perf_counter()
+            environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+            subprocess.run([sys.executable, "-c", FIRST_CALL], env=environment, check=True)
+            print(f"new process, {state}: {time.perf_counter() - start:.1f} s")
+
+
+if __name__ == "__main__":
+    molecules(parser(__doc__).parse_args().folder)
+    assignments()
+    start_up()

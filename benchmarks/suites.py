@@ -1,0 +1,82 @@
+"""The benchmark data, which is not part of the project: see docs/benchmarks.md."""
+
+import argparse
+import functools
+import gzip
+import importlib.util
+import sys
+import time
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+import gmatch
+
+LABELS = {"node_label": "label", "edge_label": "label"}
+
+
+def parser(description):
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("folder", type=Path, help="holds reference.py and data/")
+    return arguments
+
+
+@functools.cache
+def reference(folder):
+    """The folder's own loader, map cost and yardstick, which are independent of gmatch."""
+    spec = importlib.util.spec_from_file_location("reference", Path(folder) / "reference.py")
+    module = sys.modules["reference"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+class Suite:
+    """Graphs, pairs of positions, and the known bounds on their distances."""
+
+    def __init__(self, folder, name):
+        loaded = reference(folder).load_suite(name)
+        self.name, self.graphs = name, list(loaded.graphs.values())
+        position = {id(graph): index for index, graph in enumerate(self.graphs)}
+        self.pairs = np.array(
+            [(position[id(p.first)], position[id(p.second)]) for p in loaded.pairs]
+        )
+        self.lower = np.array([pair.lower for pair in loaded.pairs])
+        self.upper = np.array([pair.upper for pair in loaded.pairs])
+        self.cost_values = loaded.costs
+        self.options = {**LABELS, "costs": gmatch.Costs(**loaded.costs)}
+
+    def graph_pairs(self):
+        return [(self.graphs[i], self.graphs[j]) for i, j in self.pairs]
+
+
+def yardstick(folder, name="nci_21_30"):
+    """CPU seconds a pair of Riesen-Bunke in NumPy and SciPy. Only the nci suites have their own."""
+    module = reference(folder)
+    suite = module.load_suite(name if name.startswith("nci") else "nci_21_30")
+    return module.yardstick_seconds(suite.pairs)
+
+
+def best_time(call, repeats=5, clock=time.process_time):
+    """The least time of several calls, after one that warms up."""
+    call()
+    times = []
+    for _ in range(repeats):
+        start = clock()
+        call()
+        times.append(clock() - start)
+    return min(times)
+
+
+def nci_molecules(folder):
+    """The 42,689 molecules of the NCI AIDS screen, with their ids as `graph["id"]`."""
+    graphs = []
+    with gzip.open(Path(folder) / "data/files/nci_aids.txt.gz", "rt") as lines:
+        for kind, *fields in map(str.split, lines):
+            if kind == "t":
+                graphs.append(nx.Graph(id=int(fields[1])))
+            elif kind == "v":
+                graphs[-1].add_node(int(fields[0]), label=int(fields[1]))
+            else:
+                graphs[-1].add_edge(int(fields[0]), int(fields[1]), label=int(fields[2]))
+    return graphs

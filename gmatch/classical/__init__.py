@@ -1,0 +1,1 @@
+"""Numba kernels on packed arrays. Nothing here knows NetworkX or torch."""

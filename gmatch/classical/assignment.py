@@ -1,0 +1,199 @@
+"""Linear assignment by LAPJV (Jonker and Volgenant, Computing 38, 1987), maximising.
+
+Gains are integers, so there are no near-ties to stall on and every bound is exact.
+The duals obey `profit[row] + price[column] >= gain[row, column]`, with equality on
+assigned pairs. Their sum therefore bounds the best assignment at any moment.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gmatch.classical.budget import UNLIMITED, Budget, expired
+from gmatch.classical.jit import Floats, Ints, allocating_step, int_matrix, ints, kernel, step
+
+_FAR = 1 << 60
+_SCANNED = 1 << 62
+_FLOAT_RANGE = float(1 << 55)
+
+
+class Assignment(NamedTuple):
+    """A solution with its duals, and scratch for the path search. -1 means unassigned."""
+
+    column_of_row: Ints
+    row_of_column: Ints
+    profit: Ints
+    price: Ints
+    distance: Ints
+    status: Ints
+    predecessor: Ints
+
+
+@allocating_step
+def new_assignment(size: int) -> Assignment:
+    block = int_matrix(7, size)
+    return Assignment(block[0], block[1], block[2], block[3], block[4], block[5], block[6])
+
+
+@step
+def assign(gain: Ints, rows: int, columns: int, state: Assignment, budget: Budget) -> int:
+    """Give each of the first `rows` rows one of the first `columns >= rows` columns.
+
+    Returns the best total gain; or, if time ran out and left rows unassigned, a bound on it.
+    """
+    for column in range(columns):
+        state.price[column] = 0
+        state.row_of_column[column] = -1
+    for row in range(rows):
+        state.column_of_row[row] = -1
+    if rows == columns:  # Otherwise a column may stay free, and must keep the price 0.
+        _reduce_columns(gain, rows, state)
+    if columns > 1:
+        _reduce_rows(gain, rows, columns, state, budget)
+    return reassign(gain, rows, columns, state, -UNLIMITED, budget)
+
+
+@step
+def reassign(
+    gain: Ints, rows: int, columns: int, state: Assignment, floor: int, budget: Budget
+) -> int:
+    """Finish from the prices and pairs in `state`, which may be any if the matrix is square.
+
+    Stops early, returning a bound, once the total is known to be at most `floor`.
+    """
+    price = state.price
+    bound = 0
+    for column in range(columns):
+        bound += price[column]
+    for row in range(rows):
+        profit = -_FAR
+        for column in range(columns):
+            profit = max(profit, gain[row, column] - price[column])
+        state.profit[row] = profit
+        bound += profit
+        held = state.column_of_row[row]
+        if held >= 0 and gain[row, held] - price[held] < profit:
+            state.column_of_row[row] = -1
+            state.row_of_column[held] = -1
+    budget.spent[0] += rows * (8 + columns // 2)
+    for row in range(rows):
+        if state.column_of_row[row] < 0:
+            if bound <= floor or expired(budget):
+                break
+            bound -= _augment(gain, columns, state, row, budget.spent)
+    return bound
+
+
+@step
+def _reduce_columns(gain: Ints, size: int, state: Assignment) -> None:
+    """Price each column at its best gain."""
+    price = state.price
+    for column in range(size):
+        price[column] = -_FAR
+    for row in range(size):
+        for column in range(size):
+            price[column] = max(price[column], gain[row, column])
+
+
+@step
+def _reduce_rows(gain: Ints, rows: int, columns: int, state: Assignment, budget: Budget) -> None:
+    """Let rows bid for their best column. The bids are capped, as they can creep for ever."""
+    price, row_of_column = state.price, state.row_of_column
+    bids_left = 4 * rows
+    for first_bidder in range(rows):
+        row = first_bidder
+        while row >= 0 and bids_left > 0 and not expired(budget):
+            bids_left -= 1
+            # The low bit makes a free column win a tie.
+            best, second, wanted = -_SCANNED, -_SCANNED, 0
+            for column in range(columns):
+                value = 2 * (gain[row, column] - price[column]) + (row_of_column[column] < 0)
+                second = max(second, min(best, value))
+                wanted = column if value > best else wanted
+                best = max(best, value)
+            margin = (best >> 1) - (second >> 1)
+            outbid = row_of_column[wanted]
+            if outbid >= 0:
+                if margin == 0:
+                    break
+                state.column_of_row[outbid] = -1
+            price[wanted] += margin
+            row_of_column[wanted] = row
+            state.column_of_row[row] = wanted
+            row = outbid
+
+
+@step
+def _augment(gain: Ints, columns: int, state: Assignment, start: int, spent: Ints) -> int:
+    """Assign the free row `start` along a shortest path (Dijkstra); return that path's length.
+
+    The scans have no branches, so that they vectorise. `status` orders equally distant
+    columns: free (0), then taken (1); a scanned column is out of reach.
+    """
+    distance, status, predecessor = state.distance, state.status, state.predecessor
+    price, profit, row_of_column = state.price, state.profit, state.row_of_column
+    for column in range(columns):
+        distance[column] = _FAR
+        status[column] = row_of_column[column] >= 0
+    row, length, end = start, 0, 0
+    while row >= 0:
+        reach = length + profit[row]
+        nearest = _SCANNED
+        for column in range(columns):
+            old, through = distance[column], reach + price[column] - gain[row, column]
+            new = min(old, through)
+            # A mask, not a condition: AVX2's masked stores are slow on AMD.
+            shorter = -np.int64(through < old)
+            predecessor[column] = (row & shorter) | (predecessor[column] & ~shorter)
+            distance[column] = new
+            nearest = min(nearest, 2 * new + status[column])
+        end = columns
+        for column in range(columns):
+            end = min(end, column if 2 * distance[column] + status[column] == nearest else columns)
+        length = distance[end]
+        status[end] = _SCANNED
+        row = row_of_column[end]
+        spent[0] += 20 + columns
+    for column in range(columns):
+        if distance[column] < length:
+            price[column] += length - distance[column]
+            profit[row_of_column[column]] -= length - distance[column]
+    profit[start] -= length
+    while end >= 0:
+        row = predecessor[end]
+        row_of_column[end] = row
+        end, state.column_of_row[row] = state.column_of_row[row], end
+    return length
+
+
+@kernel
+def _assign_floats(cost: Floats, clock: Floats) -> Ints:
+    rows, columns = cost.shape
+    largest = 0.0
+    for row in range(rows):
+        for column in range(columns):
+            largest = max(largest, abs(cost[row, column]))
+    scale = -_FLOAT_RANGE / max(largest, 1e-280)
+    gain = int_matrix(rows, columns)
+    for row in range(rows):
+        for column in range(columns):
+            gain[row, column] = int(cost[row, column] * scale)
+    state = new_assignment(columns)
+    assign(gain, rows, columns, state, Budget(clock, np.inf, ints(1, 0)))
+    return state.column_of_row[:rows]
+
+
+def cheapest_assignment(cost: ArrayLike) -> Ints:
+    """The column of each row in a least-cost assignment, -1 for the rows left over.
+
+    Costs are finite floats, and are read to 55 bits of the largest.
+    """
+    matrix = np.ascontiguousarray(cost, dtype=np.float64)
+    if not np.isfinite(matrix).all():
+        raise ValueError("an assignment's costs must be finite")
+    if matrix.shape[0] <= matrix.shape[1]:
+        return _assign_floats(matrix, np.zeros(1))
+    columns = np.full(len(matrix), -1, np.int64)
+    columns[cheapest_assignment(matrix.T)] = np.arange(matrix.shape[1])
+    return columns

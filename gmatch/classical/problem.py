@@ -1,0 +1,167 @@
+"""One pair of graphs laid out for the searches, and the best map found so far.
+
+The smaller graph gives the rows and the larger the columns. Classes are numbered afresh, so
+that a search takes the same steps whichever other graphs were packed with this pair.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gmatch.classical.answers import node_count
+from gmatch.classical.jit import Ints, allocating_step, int_matrix, ints, step
+from gmatch.classical.packed import FORBIDDEN, Batch, Graphs
+
+
+class Side(NamedTuple):
+    """One graph. `between[u, v]` is the class of the arc, or 0; index -1 is a node with none."""
+
+    arc_start: Ints
+    neighbour: Ints
+    arc_class: Ints
+    node_class: Ints
+    between: Ints
+
+
+class Problem(NamedTuple):
+    rows: Side
+    columns: Side
+    node_gain: Ints
+    arc_gain: Ints
+    #: Every map's gain is a multiple of this.
+    divisor: int
+
+
+class Best(NamedTuple):
+    """The best map, by row. `gains` holds its gain, and the least gain still worth finding."""
+
+    partner: Ints
+    gains: Ints
+
+
+@allocating_step
+def _new_side(graphs: Graphs, graph: int) -> tuple[Side, Ints]:
+    """The graph, and the batch's class for each of its own arc classes."""
+    size, first_node = node_count(graphs, graph), graphs.node_start[graph]
+    first_arc = graphs.arc_start[first_node]
+    arcs = graphs.arc_start[first_node + size] - first_arc
+    arc_start, arc_class, original = ints(size + 1, 0), ints(arcs, 0), ints(arcs + 1, 0)
+    neighbour = graphs.neighbour[first_arc : first_arc + arcs]
+    between = np.zeros((size + 1, size + 1), np.int64)
+    classes = 1
+    for node in range(size):
+        arc_start[node + 1] = graphs.arc_start[first_node + node + 1] - first_arc
+        for arc in range(arc_start[node], arc_start[node + 1]):
+            original[classes] = graphs.arc_class[first_arc + arc]
+            own = 1
+            while original[own] != original[classes]:
+                own += 1
+            classes += own == classes
+            arc_class[arc] = between[node, neighbour[arc]] = own
+    node_class = graphs.node_class[first_node : first_node + size]
+    return Side(arc_start, neighbour, arc_class, node_class, between), original[:classes]
+
+
+@allocating_step
+def _select(table: Ints, left: Ints, right: Ints, flipped: bool) -> tuple[Ints, int]:
+    """Some of a table's rows and columns, and their gains' common divisor."""
+    rows, columns = (right, left) if flipped else (left, right)
+    chosen = int_matrix(len(rows), len(columns))
+    divisor, recent, older = 0, 0, 0
+    for r in range(len(rows)):
+        for c in range(len(columns)):
+            gain = table[columns[c], rows[r]] if flipped else table[rows[r], columns[c]]
+            chosen[r, c] = gain
+            if divisor != 1 and gain != recent and gain != older and gain != FORBIDDEN:
+                divisor, recent, older = math.gcd(divisor, gain), gain, recent
+    return chosen, divisor
+
+
+@allocating_step
+def new_problem(batch: Batch, first: int, second: int) -> tuple[Problem, bool]:
+    """The problem, and whether its rows are the second graph's nodes."""
+    left, left_arcs = _new_side(batch.left, first)
+    right, right_arcs = _new_side(batch.right, second)
+    flipped = len(left.node_class) > len(right.node_class)
+    node_gain, node_divisor = _select(batch.nodes.gain, left.node_class, right.node_class, flipped)
+    arc_gain, arc_divisor = _select(batch.bundles.gain, left_arcs, right_arcs, flipped)
+    divisor = max(1, math.gcd(node_divisor, arc_divisor))
+    if flipped:
+        left, right = right, left
+    return Problem(left, right, node_gain, arc_gain, divisor), flipped
+
+
+@allocating_step
+def new_best(problem: Problem, floor: int) -> Best:
+    """The empty map. Gains of `floor` or less are not worth finding."""
+    gains = ints(2, 0)
+    gains[1] = (max(0, floor) // problem.divisor + 1) * problem.divisor
+    return Best(ints(len(problem.node_gain), -1), gains)
+
+
+@step
+def wanted(best: Best) -> int:
+    """The least gain that would be an improvement."""
+    return best.gains[1]
+
+
+@step
+def degree(side: Side, node: int) -> int:
+    return side.arc_start[node + 1] - side.arc_start[node]
+
+
+@step
+def map_gain(problem: Problem, partner: Ints) -> int:
+    rows, between = problem.rows, problem.columns.between
+    twice = 0
+    for i in range(len(partner)):
+        j = partner[i]
+        if j >= 0:
+            if problem.node_gain[i, j] == FORBIDDEN:
+                return -1
+            twice += 2 * problem.node_gain[i, j]
+            for a in range(rows.arc_start[i], rows.arc_start[i + 1]):
+                twice += problem.arc_gain[rows.arc_class[a], between[j, partner[rows.neighbour[a]]]]
+            if twice < FORBIDDEN:  # Past saving, and could go on to overflow.
+                return -1
+    return twice // 2
+
+
+@step
+def offer(problem: Problem, partner: Ints, best: Best) -> int:
+    """Keep the map if it is the best so far, and return its gain."""
+    gain = map_gain(problem, partner)
+    if gain > best.gains[0]:
+        best.gains[0] = gain
+        best.gains[1] = max(best.gains[1], gain + problem.divisor)
+        for i in range(len(partner)):
+            best.partner[i] = partner[i]
+    return gain
+
+
+@allocating_step
+def new_scores(problem: Problem) -> Ints:
+    """What each pair would gain beside the pairs anchored so far: none yet."""
+    n, m = problem.node_gain.shape
+    scores = int_matrix(n, m)
+    reset_scores(problem, scores)
+    return scores
+
+
+@step
+def reset_scores(problem: Problem, scores: Ints) -> None:
+    for i in range(scores.shape[0]):
+        for j in range(scores.shape[1]):
+            scores[i, j] = problem.node_gain[i, j]
+
+
+@step
+def anchor(problem: Problem, scores: Ints, i: int, j: int, sign: int) -> int:
+    """Credit (sign 1) or debit (-1) the pairs around i and j with their edge; return the work."""
+    rows, columns = problem.rows, problem.columns
+    for a in range(rows.arc_start[i], rows.arc_start[i + 1]):
+        around, gains = scores[rows.neighbour[a]], problem.arc_gain[rows.arc_class[a]]
+        for b in range(columns.arc_start[j], columns.arc_start[j + 1]):
+            around[np.uint64(columns.neighbour[b])] += sign * gains[np.uint64(columns.arc_class[b])]
+    return 15 + degree(rows, i) * degree(columns, j)

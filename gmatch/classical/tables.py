@@ -1,0 +1,76 @@
+"""From the costs of single nodes and edges to tables by node class and by bundle class."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gmatch.classical.budget import Budget
+from gmatch.classical.jit import Floats, Ints, int_matrix, ints, kernel
+from gmatch.classical.packed import FORBIDDEN, GAIN_LIMIT, Table
+from gmatch.classical.stars import new_matcher, pair_up, widest_span
+
+
+class Classes(NamedTuple):
+    """What one side's classes are made of.
+
+    Bundle b's outgoing edges are `edge_kinds[edge_start[2b]:edge_start[2b + 1]]`, and its
+    incoming ones follow. A row of `nodes` is (kind, bundle of its loops, pin or 0).
+    """
+
+    edge_start: Ints
+    edge_kinds: Ints
+    nodes: Ints
+
+
+@kernel
+def element_gains(cost: Floats, unit: float, least: int) -> Ints:
+    """Deletion plus insertion less substitution, each rounded alone so that none hides another."""
+    rows, columns = cost.shape
+    gain = int_matrix(rows, columns)
+    for a in range(rows):
+        deletion = round(cost[a, 0] / unit)
+        for b in range(columns):
+            substitution = cost[a, b] / unit
+            if substitution > 2 * GAIN_LIMIT:
+                gain[a, b] = least
+            else:
+                gain[a, b] = max(least, deletion + round(cost[0, b] / unit) - round(substitution))
+    return gain
+
+
+@kernel
+def fill_bundles(
+    edges: Table, left: Classes, right: Classes, bundles: Table, start: int, stop: int
+) -> None:
+    """Fill rows `start` to `stop` of `bundles`."""
+    most_left = widest_span(left.edge_start)
+    matcher = new_matcher(most_left, widest_span(right.edge_start))
+    partner = ints(most_left, -1)
+    budget = Budget(np.zeros(1), np.inf, ints(1, 0))
+    for a in range(start, stop):
+        for b in range(bundles.gain.shape[1]):
+            bundles.gain[a, b], bundles.cost[a, b] = 0, 0.0
+            for direction in range(2):
+                x, y = 2 * a + direction, 2 * b + direction
+                ours = left.edge_kinds[left.edge_start[x] : left.edge_start[x + 1]]
+                theirs = right.edge_kinds[right.edge_start[y] : right.edge_start[y + 1]]
+                gain, cost = pair_up(edges, ours, theirs, partner, matcher, budget)
+                bundles.gain[a, b] += gain
+                bundles.cost[a, b] += cost
+
+
+@kernel
+def fill_nodes(kinds: Table, bundles: Table, left: Ints, right: Ints, nodes: Table) -> None:
+    """Fill `nodes`, adding each node's loops and applying the pins."""
+    for a in range(len(left)):
+        kind, loops, pin = left[a, 0], left[a, 1], left[a, 2]
+        for b in range(len(right)):
+            gain = kinds.gain[kind, right[b, 0]]
+            cost = kinds.cost[kind, right[b, 0]] + bundles.cost[loops, right[b, 1]]
+            if gain != FORBIDDEN:
+                gain += bundles.gain[loops, right[b, 1]]
+            if pin != right[b, 2] and a > 0 and b > 0:
+                gain, cost = FORBIDDEN, np.inf
+            elif pin > 0:
+                gain = 0
+            nodes.gain[a, b], nodes.cost[a, b] = gain, cost

@@ -1,0 +1,171 @@
+"""The entry points for one pair of graphs."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from gmatch.classical.jit import Floats
+from gmatch.costs import Costs, costs_or_default
+from gmatch.edits import FrozenDict, list_edits
+from gmatch.packing.comparison import Comparison, check_graph
+from gmatch.result import Match
+from gmatch.solving.options import Options
+from gmatch.solving.proposals import riesen_bunke_matrix
+from gmatch.solving.solver import Solver, reported_distances
+from gmatch.solving.threads import Clock, run_on_threads
+
+_MOST_MATRIX_NODES = 15_000
+
+
+def ged(
+    G1: nx.Graph,
+    G2: nx.Graph,
+    method: str = "auto",
+    *,
+    node_label: Hashable = None,
+    edge_label: Hashable = None,
+    costs: Costs | None = None,
+    timeout: float | None = None,
+    upper_bound: float | None = None,
+    pinned: Mapping[Hashable, Hashable] | None = None,
+    normalize: bool = False,
+    effort: float | None = None,
+    solver: str | None = None,
+    seed: int = 0,
+    model: Any = None,
+) -> float:
+    """The graph edit distance: the least cost of the edits that turn G1 into G2.
+
+    Args:
+        G1, G2: NetworkX graphs of any class, both directed or both undirected.
+        method: "exact" searches until it has a proof, and "auto" for a fixed amount of work.
+            "local" and "bipartite" give upper bounds, in milliseconds and microseconds.
+            "learned" asks `model`.
+        node_label, edge_label: The attributes that hold the labels. Unnamed ones do not count.
+        costs: What each edit costs; 1 by default.
+        timeout: Seconds after which the best map so far is used.
+        upper_bound: Stop, and return infinity, once the distance is proved to be above this.
+        pinned: Node pairs that the map must hold, from G1's ids to G2's.
+        normalize: Divide by the cost of deleting G1 and inserting G2.
+        effort: For "local": how long to search, as a multiple of the default.
+        solver: For "bipartite": "lapjv" solves the full matrix with that package instead.
+        seed: Fixes the random choices of the searches.
+        model: For "learned": a `gmatch.learned.Model` or the path of one.
+
+    Warns:
+        InexactWarning: If "exact" or "auto" ends without a proof.
+
+    >>> ged(nx.cycle_graph(5), nx.path_graph(4))
+    3.0
+    """
+    options = Options(
+        method, node_label, edge_label, costs, timeout, upper_bound, effort, solver, seed, model
+    )
+    bound = _solver_for(G1, G2, options, pinned, needs_bounds=False)
+    answers = bound.solve_only_pair(keep_maps=False)
+    distances = bound.distances(answers)
+    if bound.count_unproved(answers, distances):
+        bound.warn_unproved(
+            f"The distance is not proved: it lies between {answers.lower[0]:g} "
+            f"and {answers.upper[0]:g}"
+        )
+    distance = float(distances[0])
+    return _normalized(distance, bound.comparison) if normalize else distance
+
+
+def match(
+    G1: nx.Graph,
+    G2: nx.Graph,
+    method: str = "auto",
+    *,
+    node_label: Hashable = None,
+    edge_label: Hashable = None,
+    costs: Costs | None = None,
+    timeout: float | None = None,
+    upper_bound: float | None = None,
+    pinned: Mapping[Hashable, Hashable] | None = None,
+    effort: float | None = None,
+    solver: str | None = None,
+    seed: int = 0,
+    model: Any = None,
+) -> Match:
+    """The node map behind the distance, with its edits and both bounds. Options are as in `ged`.
+
+    >>> print(match(nx.cycle_graph(3), nx.path_graph(3), pinned={0: 0, 1: 1}))
+    distance 1 (exact)
+      delete edge (0, 2): 1
+    """
+    options = Options(
+        method, node_label, edge_label, costs, timeout, upper_bound, effort, solver, seed, model
+    )
+    bound = _solver_for(G1, G2, options, pinned, needs_bounds=True)
+    answers = bound.solve_only_pair(keep_maps=True)
+    targets = list(G2)
+    mapping = FrozenDict((u, targets[j]) for u, j in zip(G1, answers.maps, strict=True) if j >= 0)
+    distance = float(reported_distances(answers)[0])
+    return Match(
+        distance=distance,
+        lower_bound=float(answers.lower[0]),
+        upper_bound=float(answers.upper[0]),
+        normalized=_normalized(distance, bound.comparison),
+        estimate=float(answers.estimate[0]) if len(answers.estimate) else None,
+        mapping=mapping,
+        edits=list_edits(G1, G2, mapping, bound.comparison),
+        _needs_multigraph=G2.is_multigraph(),
+    )
+
+
+def cost_matrix(
+    G1: nx.Graph,
+    G2: nx.Graph,
+    *,
+    node_label: Hashable = None,
+    edge_label: Hashable = None,
+    costs: Costs | None = None,
+    pinned: Mapping[Hashable, Hashable] | None = None,
+) -> Floats:
+    """The (n + m) x (n + m) matrix of Riesen and Bunke, with nodes in each graph's own order.
+
+    Substitutions are top left. Deletions lie on the diagonal top right and insertions on the
+    diagonal bottom left, with infinity around them. Bottom right is 0. Each entry includes
+    the cheapest edit of the nodes' edges.
+
+    >>> cost_matrix(nx.path_graph(2), nx.path_graph(1))
+    array([[ 1.,  2., inf],
+           [ 1., inf,  2.],
+           [ 1.,  0.,  0.]])
+    """
+    check_graph(G1, "G1")
+    check_graph(G2, "G2")
+    if len(G1) + len(G2) > _MOST_MATRIX_NODES:
+        raise ValueError(
+            f"graphs of {len(G1):,} and {len(G2):,} nodes are too large for the memory of the "
+            f"full matrix, which takes at most {_MOST_MATRIX_NODES:,} nodes in all"
+        )
+    comparison = Comparison.of([G1], [G2], node_label, edge_label, costs_or_default(costs), pinned)
+    batch, clock, matrices = comparison.tabulated.batch, Clock(ticking=False), []
+
+    def fill() -> None:
+        matrices.append(riesen_bunke_matrix(batch, 0, 0, clock.now))
+
+    run_on_threads([fill], 1, clock, lambda: None)
+    return matrices[0]
+
+
+def _solver_for(
+    G1: nx.Graph,
+    G2: nx.Graph,
+    options: Options,
+    pinned: Mapping[Hashable, Hashable] | None,
+    needs_bounds: bool,
+) -> Solver:
+    check_graph(G1, "G1")
+    check_graph(G2, "G2")
+    return Solver([G1], [G2], options, needs_bounds=needs_bounds, pinned=pinned)
+
+
+def _normalized(distance: float, comparison: Comparison) -> float:
+    whole = float(comparison.deletion_costs()[0] + comparison.insertion_costs()[0])
+    return distance / whole if whole else (distance if distance == np.inf else 0.0)

@@ -1,0 +1,124 @@
+"""What each edit operation costs."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+Attributes = Mapping[Any, Any]
+OPERATIONS = ("node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins")
+METRICS = ("euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine")
+
+
+def checked_cost(value: Any, operation: str) -> float:
+    """`value` as a float, if `operation` may cost that much."""
+    if not isinstance(value, Real | np.bool_):
+        raise TypeError(f"the cost {operation} must be a number, not {value!r}")
+    cost = float(value)
+    if math.isnan(cost):
+        raise ValueError(f"the cost {operation} is NaN")
+    if cost < 0:
+        raise ValueError(f"the cost {operation} is negative: {cost!r}")
+    if cost == math.inf and not operation.endswith(("sub", "mismatch")):
+        raise ValueError(f"the cost {operation} is infinite; only a substitution may be")
+    return cost
+
+
+@dataclass(frozen=True, init=False)
+class Distance:
+    """A cost computed from numeric attributes, for all node or edge pairs at once.
+
+    The named attributes, numbers or sequences of numbers, are joined into one vector.
+    A substitution costs `scale` times the distance between the two vectors, plus `mismatch`
+    if the labels differ. A deletion or insertion costs `scale` times the distance from zero.
+
+    >>> Distance("x", "y", scale=0.75).attributes
+    ('x', 'y')
+    """
+
+    attributes: tuple[Hashable, ...]
+    metric: str
+    scale: float
+    mismatch: float
+
+    def __init__(
+        self,
+        *attributes: Hashable,
+        metric: str = "euclidean",
+        scale: float = 1.0,
+        mismatch: float = 0.0,
+    ) -> None:
+        if not attributes or not all(isinstance(name, Hashable) for name in attributes):
+            raise TypeError('Distance takes attribute names, as in Distance("x", "y")')
+        if metric not in METRICS:
+            raise ValueError(f"unknown metric {metric!r}; choose from {', '.join(METRICS)}")
+        object.__setattr__(self, "attributes", attributes)
+        object.__setattr__(self, "metric", metric)
+        object.__setattr__(self, "scale", checked_cost(scale, "scale"))
+        object.__setattr__(self, "mismatch", checked_cost(mismatch, "mismatch"))
+
+
+SubstitutionCost = float | Distance | Callable[[Attributes, Attributes], float]
+ElementCost = float | Distance | Callable[[Attributes], float]
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The cost of substituting, deleting and inserting a node or an edge.
+
+    Each is a non-negative number, a `Distance`, or a function of attribute dicts: two for a
+    substitution (the first graph's, then the second's), one otherwise. A number for a
+    substitution is charged when the labels differ, and infinity forbids the pair.
+
+    Functions are never stored. To save labels or a model made with them, give the costs a
+    `name`, and pass costs of the same name where they are needed again.
+
+    >>> Costs(node_sub=2, edge_del=lambda edge: edge["weight"]).node_sub
+    2.0
+    """
+
+    node_sub: SubstitutionCost = 1
+    node_del: ElementCost = 1
+    node_ins: ElementCost = 1
+    edge_sub: SubstitutionCost = 1
+    edge_del: ElementCost = 1
+    edge_ins: ElementCost = 1
+    _: KW_ONLY
+    name: str | None = None
+
+    def __post_init__(self) -> None:
+        for operation in OPERATIONS:
+            cost = getattr(self, operation)
+            if isinstance(cost, Distance):
+                if not operation.endswith("sub") and (cost.metric == "cosine" or cost.mismatch):
+                    raise ValueError(
+                        f"{operation} has one vector to measure, so its Distance can take "
+                        "neither the cosine metric nor a mismatch"
+                    )
+            elif not callable(cost):
+                object.__setattr__(self, operation, checked_cost(cost, operation))
+        if self.name is not None and not isinstance(self.name, str):
+            raise TypeError(f"the costs' name must be a string, not {self.name!r}")
+
+
+UNIT_COSTS = Costs()
+
+
+def costs_or_default(costs: Costs | None) -> Costs:
+    if costs is not None and not isinstance(costs, Costs):
+        raise TypeError(f"costs must be a gmatch.Costs, not {type(costs).__name__}")
+    return UNIT_COSTS if costs is None else costs
+
+
+def uses_functions(costs: Costs) -> bool:
+    return any(callable(getattr(costs, operation)) for operation in OPERATIONS)
+
+
+def same_costs(one: Costs, other: Costs) -> bool:
+    """Whether the two price edits alike. Functions count as the same under the same name."""
+    same_name = one.name is not None and one.name == other.name
+    pairs = ((getattr(one, operation), getattr(other, operation)) for operation in OPERATIONS)
+    return all(a == b or (same_name and callable(a) and callable(b)) for a, b in pairs)

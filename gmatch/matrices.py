@@ -1,0 +1,86 @@
+"""The entry point for all pairs of a collection."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from gmatch.classical.jit import Floats, Ints
+from gmatch.costs import Costs
+from gmatch.packing.comparison import graph_list
+from gmatch.solving.options import Options, thread_count
+from gmatch.solving.solver import Solver
+from gmatch.solving.threads import Progress
+
+_BLOCK_PAIRS = 1 << 18
+
+
+def pairwise(
+    graphs: Iterable[nx.Graph],
+    others: Iterable[nx.Graph] | None = None,
+    *,
+    method: str = "auto",
+    node_label: Hashable = None,
+    edge_label: Hashable = None,
+    costs: Costs | None = None,
+    timeout: float | None = None,
+    upper_bound: float | None = None,
+    normalize: bool = False,
+    effort: float | None = None,
+    solver: str | None = None,
+    seed: int = 0,
+    model: Any = None,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> Floats:
+    """The matrix of distances from each of `graphs` to each of `others`, or to each other.
+
+    Options are as in `ged`, with `timeout` for each pair. `n_jobs` is the number of threads,
+    by default one for each core. `progress` shows a bar on stderr after two seconds.
+
+    >>> pairwise([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(3)])
+    array([[0., 1., 2.],
+           [1., 0., 3.],
+           [2., 3., 0.]])
+    """
+    options = Options(
+        method, node_label, edge_label, costs, timeout, upper_bound, effort, solver, seed, model
+    )
+    threads = thread_count(n_jobs)
+    graphs = graph_list(graphs)
+    others = graphs if others is None else graph_list(others, "others")
+    bound = Solver(graphs, others, options, needs_bounds=False)
+    matrix = np.empty((len(graphs), len(others)))
+    if matrix.size == 0:
+        return matrix
+    mirrored = others is graphs and bound.is_symmetric()
+    total = len(graphs) * (len(graphs) + 1) // 2 if mirrored else matrix.size
+    unproved = 0
+    with Progress(total, progress) as bar:
+        for first, second in _blocks(len(graphs), len(others), mirrored):
+            answers = bound.solve(first, second, False, threads, bar)
+            matrix[first, second] = distances = bound.distances(answers)
+            if mirrored:
+                matrix[second, first] = distances
+            unproved += bound.count_unproved(answers, distances)
+    if unproved:
+        bound.warn_unproved(f"{unproved:,} of {total:,} distances are upper bounds, not proved")
+    if normalize:
+        insertion = bound.comparison.insertion_costs()
+        for row, deletion in zip(matrix, bound.comparison.deletion_costs(), strict=True):
+            whole = deletion + insertion
+            np.divide(row, whole, out=row, where=whole > 0)
+            row[(whole == 0) & (row < np.inf)] = 0
+    return matrix
+
+
+def _blocks(rows: int, columns: int, upper_triangle: bool) -> Iterator[tuple[Ints, Ints]]:
+    """The pairs, a few rows at a time, so that their list never rivals the matrix in size."""
+    height = max(1, _BLOCK_PAIRS // columns)
+    for start in range(0, rows, height):
+        first = np.arange(start, min(start + height, rows))
+        skipped = first if upper_triangle else np.zeros_like(first)
+        lengths = columns - skipped
+        offsets = np.repeat(np.cumsum(lengths) - columns, lengths)
+        yield np.repeat(first, lengths), np.arange(len(offsets)) - offsets

@@ -1,0 +1,1 @@
+"""From NetworkX graphs and `Costs` to the arrays that the kernels see."""

@@ -1,0 +1,147 @@
+"""Two collections of graphs, checked and packed for comparing any one with any other."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from gmatch.classical.jit import Floats, Ints
+from gmatch.costs import Costs, uses_functions
+from gmatch.labels import check_attribute_exists
+from gmatch.packing.batches import (
+    NO_PINS,
+    Part,
+    Tabulated,
+    is_worth_one_table,
+    split_into_parts,
+    tabulate,
+)
+from gmatch.packing.graphs import Packed, all_attributes, pack
+from gmatch.packing.kinds import Pricing
+from gmatch.packing.prices import price
+
+
+def graph_list(graphs: Iterable[nx.Graph], name: str = "graphs") -> list[nx.Graph]:
+    if isinstance(graphs, nx.Graph | Mapping | str) or not isinstance(graphs, Iterable):
+        raise TypeError(f"{name} must be a list of graphs, not a {type(graphs).__name__}")
+    listed = list(graphs)
+    for position, graph in enumerate(listed):
+        check_graph(graph, f"{name}[{position}]")
+    return listed
+
+
+def check_graph(graph: Any, name: str) -> None:
+    if not isinstance(graph, nx.Graph):
+        raise TypeError(f"{name} must be a NetworkX graph, not a {type(graph).__name__}")
+
+
+def check_comparable(
+    graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable
+) -> None:
+    if len({graph.is_directed() for graph in graphs}) > 1:
+        raise ValueError(
+            "cannot compare a directed graph with an undirected one; "
+            "convert one with to_directed() or to_undirected()"
+        )
+    for element, label in ("node", node_label), ("edge", edge_label):
+        if label is not None:
+            check_attribute_exists(label, element, all_attributes(graphs, element))
+
+
+class Comparison:
+    def __init__(self, left: Packed, right: Packed, costs: Costs, pinned: Ints = NO_PINS) -> None:
+        self.left, self.right, self.costs, self.pinned = left, right, costs, pinned
+        self._tabulated: Tabulated | None = None
+
+    @classmethod
+    def of(
+        cls,
+        graphs: Sequence[nx.Graph],
+        others: Sequence[nx.Graph],
+        node_label: Hashable,
+        edge_label: Hashable,
+        costs: Costs,
+        pinned: Mapping[Hashable, Hashable] | None = None,
+    ) -> "Comparison":
+        """Pack both collections; once, if they are the same list. Pins are for one pair."""
+        nodes, edges = Pricing.of(costs, "node", node_label), Pricing.of(costs, "edge", edge_label)
+        check_comparable(graphs if others is graphs else [*graphs, *others], node_label, edge_label)
+        if pinned is None:
+            left = pack(graphs, nodes, edges)
+            return cls(left, left if others is graphs else pack(others, nodes, edges), costs)
+        positions = _pin_positions(graphs[0], others[0], pinned)
+        left = pack(graphs, nodes, edges, {u: pin for pin, u in enumerate(pinned, 1)})
+        right = pack(others, nodes, edges, {v: pin for pin, v in enumerate(pinned.values(), 1)})
+        comparison = cls(left, right, costs, positions)
+        cost = comparison.tabulated.batch.nodes.cost
+        for (u, v), (i, j) in zip(pinned.items(), positions, strict=True):
+            if cost[left.arrays.node_class[i], right.arrays.node_class[j]] == np.inf:
+                raise ValueError(f"{u!r} is pinned to {v!r}, but the costs forbid that pair")
+        return comparison
+
+    @property
+    def tabulated(self) -> Tabulated:
+        """One table for all the graphs."""
+        if self._tabulated is None:
+            self._tabulated = tabulate(self.left, self.right, self.pinned)
+        return self._tabulated
+
+    def parts(self, first: Ints, second: Ints) -> Iterator[Part]:
+        """The pairs, in groups that share their tables."""
+        rows = np.arange(len(first))
+        if self._tabulated is not None or is_worth_one_table(self.left, self.right, len(rows)):
+            yield Part(self.tabulated.batch, rows, first, second)
+        else:
+            yield from split_into_parts(self.left, self.right, rows, first, second)
+
+    def is_symmetric(self) -> bool:
+        """Whether swapping two graphs of one collection is sure to leave their distance."""
+        costs = self.costs
+        if not uses_functions(costs):
+            return costs.node_del == costs.node_ins and costs.edge_del == costs.edge_ins
+        if not is_worth_one_table(self.left, self.right, len(self.left.sizes) ** 2):
+            return False
+        tables = self.tabulated.nodes.table.cost, self.tabulated.edges.table.cost
+        return all(np.array_equal(table, table.T) for table in tables)
+
+    def deletion_costs(self) -> Floats:
+        """The cost of deleting each left graph whole."""
+        return _whole_costs(self.left, inserting=False)
+
+    def insertion_costs(self) -> Floats:
+        """The cost of inserting each right graph whole."""
+        return _whole_costs(self.right, inserting=True)
+
+
+def _whole_costs(packed: Packed, inserting: bool) -> Floats:
+    node_cost, edge_cost = (
+        price(each.pricing, *([], each.kinds[1:])[:: 1 if inserting else -1]).ravel()
+        for each in (packed.node_kinds, packed.edge_kinds)
+    )
+    bundle_cost = np.array([sum(edge_cost[k] for k in out + back) for out, back in packed.bundles])
+    class_cost = np.array(
+        [node_cost[k] + bundle_cost[loops] for k, loops, _ in packed.node_classes]
+    )
+    arrays, count = packed.arrays, len(packed.sizes)
+    graph_of_node = np.repeat(np.arange(count), packed.sizes)
+    graph_of_arc = np.repeat(graph_of_node, np.diff(arrays.arc_start))
+    nodes = np.bincount(graph_of_node, class_cost[arrays.node_class], count)
+    return nodes + np.bincount(graph_of_arc, bundle_cost[arrays.arc_class], count) / 2
+
+
+def _pin_positions(first: nx.Graph, second: nx.Graph, pinned: Mapping[Hashable, Hashable]) -> Ints:
+    if not isinstance(pinned, Mapping):
+        raise TypeError(f"pinned must be a dict from G1's nodes to G2's, not {pinned!r}")
+    source_of: dict[Hashable, Hashable] = {}
+    for u, v in pinned.items():
+        for node, graph, name in (u, first, "G1"), (v, second, "G2"):
+            if node not in graph:
+                raise ValueError(f"the pinned node {node!r} is not in {name}")
+        if v in source_of:
+            raise ValueError(
+                f"conflicting pins: {source_of[v]!r} and {u!r} are both pinned to {v!r}"
+            )
+        source_of[v] = u
+    ours, theirs = ({node: i for i, node in enumerate(graph)} for graph in (first, second))
+    return np.array([(ours[u], theirs[v]) for u, v in pinned.items()], np.int64).reshape(-1, 2)

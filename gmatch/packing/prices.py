@@ -1,0 +1,78 @@
+"""Evaluating the costs on kinds of nodes or edges."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gmatch.classical.jit import Floats
+from gmatch.costs import Distance, checked_cost
+from gmatch.packing.kinds import Kind, Numbering, Pricing
+
+_BLOCK_ENTRIES = 1 << 26
+
+
+def price(pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> Floats:
+    """Substitution costs from row and column 1, deletions in column 0, insertions in row 0."""
+    element = pricing.element
+    cost = np.zeros((len(left) + 1, len(right) + 1))
+    if left:
+        cost[1:, 0] = _alone(pricing.delete, left, f"{element}_del")
+    if right:
+        cost[0, 1:] = _alone(pricing.insert, right, f"{element}_ins")
+    if left and right:
+        _substitute(pricing.substitute, left, right, f"{element}_sub", cost[1:, 1:])
+    return cost
+
+
+def _alone(cost: Any, kinds: Sequence[Kind], operation: str) -> Any:
+    if isinstance(cost, Distance):
+        vectors = _vectors(cost, kinds)
+        return _measure(cost, vectors, np.zeros((1, vectors.shape[1])))[:, 0]
+    if callable(cost):
+        return [checked_cost(cost(kind.example), operation) for kind in kinds]
+    return cost
+
+
+def _substitute(
+    cost: Any, left: Sequence[Kind], right: Sequence[Kind], operation: str, table: Floats
+) -> None:
+    if callable(cost):
+        for row, ours in zip(table, left, strict=True):
+            row[:] = [checked_cost(cost(ours.example, kind.example), operation) for kind in right]
+        return
+    number = Numbering()
+    our_labels = np.array([number[kind.label] for kind in left])
+    their_labels = np.array([number[kind.label] for kind in right])
+    is_distance = isinstance(cost, Distance)
+    table[our_labels[:, None] != their_labels] = cost.mismatch if is_distance else cost
+    if is_distance:
+        vectors = _vectors(cost, [*left, *right])
+        our_vectors, their_vectors = vectors[: len(left)], vectors[len(left) :]
+        rows = max(1, _BLOCK_ENTRIES // max(1, their_vectors.size))  # Ctrl-C is seen in between.
+        for start in range(0, len(left), rows):
+            block = slice(start, start + rows)
+            table[block] += _measure(cost, our_vectors[block], their_vectors)
+
+
+def _vectors(distance: Distance, kinds: Sequence[Kind]) -> Floats:
+    vectors = [kind.vectors[distance.attributes] for kind in kinds]
+    lengths = sorted(set(map(len, vectors)))
+    if len(lengths) > 1:
+        raise ValueError(
+            f"a Distance needs vectors of one length, but {distance.attributes} holds "
+            f"{lengths[0]} numbers in one place and {lengths[-1]} in another"
+        )
+    return np.array(vectors)
+
+
+def _measure(distance: Distance, ours: Floats, theirs: Floats) -> Floats:
+    from scipy.spatial.distance import cdist  # Slow to import, and most costs never need it.
+
+    if distance.metric != "cosine":
+        return distance.scale * cdist(ours, theirs, distance.metric)
+    if not (ours.any(axis=1).all() and theirs.any(axis=1).all()):
+        raise ValueError(f"the cosine distance is undefined, as {distance.attributes} is all zero")
+    # Equal to 1 - cos, but never negative, and exactly 0 for equal vectors.
+    ours, theirs = (each / np.linalg.norm(each, axis=1, keepdims=True) for each in (ours, theirs))
+    return distance.scale * cdist(ours, theirs, "sqeuclidean") / 2

@@ -1,0 +1,1 @@
+"""Labelled pairs of graphs: choosing them, labelling them and keeping them."""

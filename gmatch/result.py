@@ -1,0 +1,57 @@
+"""The answer for one pair of graphs."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import networkx as nx
+
+from gmatch.edits import Edit, apply_edits
+from gmatch.packing.comparison import check_graph
+
+
+@dataclass(frozen=True)
+class Match:
+    """A node map, its edits, and bounds with `lower_bound <= GED <= upper_bound`.
+
+    Attributes:
+        distance: What `ged` returns: `upper_bound`, or a model's estimate clamped into the bounds.
+        lower_bound: No edit path costs less.
+        upper_bound: The cost of `edits`.
+        normalized: `distance` over the cost of deleting G1 and inserting G2, or 0 where that is 0.
+        estimate: The network's own output; None unless the method is "learned".
+        mapping: From G1's nodes to G2's. Deleted nodes are absent.
+        edits: Every operation that costs or changes something, in an order in which they can
+            be made.
+    """
+
+    distance: float
+    lower_bound: float
+    upper_bound: float
+    normalized: float
+    estimate: float | None
+    mapping: dict[Hashable, Hashable] = field(repr=False, hash=False)
+    edits: tuple[Edit, ...] = field(repr=False)
+    _needs_multigraph: bool = field(default=False, repr=False)
+
+    @property
+    def exact(self) -> bool:
+        """Whether the bounds meet, which proves the distance."""
+        return self.lower_bound == self.upper_bound
+
+    def apply(self, G1: nx.Graph) -> nx.Graph:
+        """A copy of G1 with the edits made, which is isomorphic to G2 in all that the costs read.
+
+        Kept nodes keep their ids. An inserted node takes its id in G2, or `("inserted", id)`
+        if that is in use. Substituted and inserted nodes and edges take G2's attributes.
+        """
+        check_graph(G1, "G1")
+        deleted = [edit.source for edit in self.edits if edit.kind == "node_del"]
+        edges = [e.source for e in self.edits if e.kind in ("edge_del", "edge_sub")]
+        if set(G1) != {*self.mapping, *deleted} or not all(G1.has_edge(*edge) for edge in edges):
+            raise ValueError("apply needs the G1 that was matched, but this graph differs from it")
+        return apply_edits(G1, self.mapping, self.edits, self._needs_multigraph)
+
+    def __str__(self) -> str:
+        proof = "exact" if self.exact else f"between {self.lower_bound:g} and {self.upper_bound:g}"
+        lines = [f"distance {self.distance:g} ({proof})", *(f"  {edit}" for edit in self.edits)]
+        return "\n".join(lines)

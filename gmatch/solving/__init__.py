@@ -1,0 +1,1 @@
+"""Running a method over pairs of graphs: options, threads, the clock and progress."""

@@ -1,0 +1,127 @@
+"""The table of methods. Adding one is a function here and a row in `METHODS`."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import networkx as nx
+
+from gmatch.classical.bipartite import solve_bipartite
+from gmatch.classical.budget import UNLIMITED
+from gmatch.classical.engine import solve_by_search
+from gmatch.classical.jit import Ints
+from gmatch.classical.packed import Limits
+from gmatch.costs import costs_or_default, same_costs
+from gmatch.extras import require
+from gmatch.solving.options import Options
+from gmatch.solving.proposals import Task, answer_proposals, propose_with_lapjv
+
+#: Answers a task's pairs until none is left. Several threads may share one task.
+Worker = Callable[[Task, Limits], None]
+
+_AUTO_WORK = 1_000_000_000
+
+
+class Request(NamedTuple):
+    options: Options
+    graphs: Sequence[nx.Graph]
+    others: Sequence[nx.Graph]
+    needs_bounds: bool
+
+
+class Method(NamedTuple):
+    make_worker: Callable[[Request], Worker]
+    #: The options that only some methods take.
+    takes: tuple[str, ...]
+    #: Memory grows with the product of the two node counts, or with the square of the larger.
+    most_node_pairs: int
+    most_nodes: int
+    #: Up to this product of the graphs' sizes, in nodes and edges, a pair needs no thread.
+    instant_size: int
+    #: Whether ending without a proof deserves a warning.
+    aims_for_proof: bool
+
+
+def _bipartite(request: Request) -> Worker:
+    if request.options.solver == "lapjv":
+        require("lapjv", "lapjv")
+        return partial(answer_proposals, propose_with_lapjv)
+    with_bound = request.needs_bounds or request.options.upper_bound is not None
+    return lambda task, limits: solve_bipartite(task.batch, task.pairs, limits, with_bound, False)
+
+
+def _search(work_limit: int, _request: Request) -> Worker:
+    return lambda task, limits: solve_by_search(task.batch, task.pairs, limits, work_limit)
+
+
+def _learned(request: Request) -> Worker:
+    from gmatch.learned.method import Proposer
+
+    proposer = Proposer(request.options.model, request.graphs, request.others)
+
+    def propose(task: Task, rows: slice, _limits: Limits) -> Ints | None:
+        task.estimate[rows], maps = proposer(task.first[rows], task.second[rows])
+        return maps
+
+    return partial(answer_proposals, propose)
+
+
+_ANY = 1 << 40
+METHODS = {
+    "auto": Method(partial(_search, _AUTO_WORK), (), _ANY, 5_000, 400, True),
+    "bipartite": Method(_bipartite, ("solver",), 100_000_000, _ANY, 200_000, False),
+    "exact": Method(partial(_search, UNLIMITED), (), _ANY, 5_000, 400, True),
+    "learned": Method(_learned, ("model",), 100_000_000, _ANY, 0, False),
+}
+_LAPJV = METHODS["bipartite"]._replace(most_nodes=1_000, instant_size=0)
+
+
+def method_for(options: Options) -> Method:
+    """The chosen method, once the options are known to suit it."""
+    if not isinstance(options.method, str) or options.method not in METHODS:
+        raise ValueError(f"unknown method {options.method!r}; choose from {', '.join(METHODS)}")
+    method = METHODS[options.method]
+    for name in ("effort", "solver", "model"):
+        if getattr(options, name) is not None and name not in method.takes:
+            takers = " or ".join(repr(key) for key, each in METHODS.items() if name in each.takes)
+            raise ValueError(f"{name} is for method={takers}, not {options.method!r}")
+    if options.solver not in (None, "lapjv"):
+        raise ValueError(f"unknown solver {options.solver!r}; pass 'lapjv', or None for our own")
+    return _LAPJV if options.solver else method
+
+
+def check_size(options: Options, method: Method, n: int, m: int) -> None:
+    if n * m > method.most_node_pairs:
+        limit = f"{method.most_node_pairs:,} node pairs"
+    elif max(n, m) > method.most_nodes:
+        limit = f"{method.most_nodes:,} nodes a graph"
+    else:
+        return
+    raise ValueError(
+        f"graphs of {n:,} and {m:,} nodes are too large for the memory of "
+        f"{options.solver or options.method!r}, which takes at most {limit}"
+    )
+
+
+def with_model(options: Options) -> Options:
+    """Open the model, and take from it the labels and costs that it was trained on."""
+    for module in ("torch", "torch_geometric", "safetensors"):
+        require(module, "learned")
+    model = importlib.import_module("gmatch.learned.method").open_model(options.model)
+    if options.costs is not None and not same_costs(costs_or_default(options.costs), model.costs):
+        raise ValueError(
+            f"the model was trained on other costs: {model.costs}, not {options.costs}"
+        )
+    for name in ("node_label", "edge_label"):
+        asked, trained = getattr(options, name), getattr(model, name)
+        if asked is not None and asked != trained:
+            raise ValueError(f"the model was trained with {name}={trained!r}, not {asked!r}")
+    return replace(
+        options,
+        model=model,
+        costs=options.costs or model.costs,
+        node_label=model.node_label,
+        edge_label=model.edge_label,
+    )

@@ -1,0 +1,177 @@
+"""A method bound to packed graphs, ready to answer lists of pairs."""
+
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from gmatch.classical.answers import THRESHOLD_TOLERANCE
+from gmatch.classical.jit import Floats, Ints
+from gmatch.classical.packed import Batch, Limits, Pairs
+from gmatch.costs import costs_or_default
+from gmatch.packing.comparison import Comparison
+from gmatch.packing.graphs import gather_runs
+from gmatch.solving.methods import Request, check_size, method_for, with_model
+from gmatch.solving.options import Options
+from gmatch.solving.proposals import Task
+from gmatch.solving.threads import TICK, Clock, Progress, run_on_threads
+
+_NONE = np.empty(0, np.int64)
+
+
+class InexactWarning(UserWarning):
+    """The method "exact" or "auto" stopped before it had proved a distance."""
+
+
+class Answers(NamedTuple):
+    """Bounds by pair. `estimate` is empty but for a model, and the maps unless asked for."""
+
+    lower: Floats
+    upper: Floats
+    estimate: Floats
+    map_start: Ints
+    maps: Ints
+
+
+class Solver:
+    def __init__(
+        self,
+        graphs: Sequence[nx.Graph],
+        others: Sequence[nx.Graph],
+        options: Options,
+        *,
+        needs_bounds: bool,
+        pinned: Mapping[Hashable, Hashable] | None = None,
+        comparison: Comparison | None = None,
+    ) -> None:
+        """Check everything, and pack the graphs unless `comparison` holds them already."""
+        self.method = method_for(options)
+        self.options = options = with_model(options) if options.method == "learned" else options
+        if comparison is None:
+            n, m = max(map(len, graphs), default=0), max(map(len, others), default=0)
+            check_size(options, self.method, n, m)
+            costs = costs_or_default(options.costs)
+            labels = options.node_label, options.edge_label
+            comparison = Comparison.of(graphs, others, *labels, costs, pinned)
+        self.comparison = comparison
+        self._worker = self.method.make_worker(Request(options, graphs, others, needs_bounds))
+        self._threshold = np.inf if options.upper_bound is None else float(options.upper_bound)
+
+    def is_symmetric(self) -> bool:
+        model = self.options.model
+        return (model is None or model.symmetric) and self.comparison.is_symmetric()
+
+    def solve_only_pair(self, keep_maps: bool) -> Answers:
+        """`solve` for one graph on each side, without a thread where the answer is instant."""
+        left, right = self.comparison.left, self.comparison.right
+        only = np.zeros(1, np.int64)
+        size = (left.sizes[0] + left.edge_counts[0]) * (right.sizes[0] + right.edge_counts[0])
+        if size >= self.method.instant_size:
+            return self.solve(only, only, keep_maps, 1, Progress(1, False))
+        answers = self._blank_answers(only, keep_maps)
+        task = _task(self.comparison.tabulated.batch, only, only, only, only, answers)
+        self._worker(task, self._limits(np.zeros(1)))
+        return answers
+
+    def solve(
+        self, first: Ints, second: Ints, keep_maps: bool, threads: int, progress: Progress
+    ) -> Answers:
+        answers = self._blank_answers(first, keep_maps)
+        if len(first) == 0:
+            return answers
+        clock = Clock(ticking=self.options.timeout is not None)
+        limits = self._limits(clock.now)
+        cursors: list[tuple[Ints, int]] = []
+        pieces: list[tuple[Ints, Answers]] = []
+
+        def calls() -> Iterator[Callable[[], None]]:
+            for batch, rows, ours, theirs in self.comparison.parts(first, second):
+                piece = answers
+                if len(rows) < len(first):
+                    piece = self._blank_answers(first[rows], keep_maps)
+                    pieces.append((rows, piece))
+                if not cursors:  # Compile here, where Ctrl-C is seen and no timeout runs.
+                    with progress.paused():
+                        self._worker(_task(batch, _NONE, _NONE, _NONE, _NONE, piece), limits)
+                task = _task(batch, ours, theirs, first[rows], second[rows], piece)
+                cursors.append((task.pairs.cursor, len(rows)))
+                yield from [partial(self._worker, task, limits)] * min(threads, len(rows))
+
+        settled = [0, 0]  # The parts at the front that are all claimed, and their pairs.
+
+        def report() -> None:
+            while settled[0] < len(cursors) and cursors[settled[0]][0][0] > cursors[settled[0]][1]:
+                settled[:] = settled[0] + 1, settled[1] + cursors[settled[0]][1]
+            claimed = sum(min(int(cursor[0]), count) for cursor, count in cursors[settled[0] :])
+            progress.show(max(0, settled[1] + claimed - threads))
+
+        run_on_threads(calls(), threads, clock, report)
+        for rows, piece in pieces:
+            _scatter(piece, rows, answers)
+        progress.advance(len(first))
+        return answers
+
+    def distances(self, answers: Answers) -> Floats:
+        """What `ged` returns for each pair, before any scaling."""
+        distances = reported_distances(answers)
+        if self._threshold == np.inf:
+            return distances
+        return np.where(is_beyond(answers.lower, self._threshold), np.inf, distances)
+
+    def count_unproved(self, answers: Answers, distances: Floats) -> int:
+        if not self.method.aims_for_proof:
+            return 0
+        return int(np.count_nonzero((answers.lower < answers.upper) & (distances < np.inf)))
+
+    def warn_unproved(self, subject: str) -> None:
+        """Warn the caller of the entry point that calls this."""
+        if self.options.timeout is not None:
+            advice = "Allow a longer timeout, or use"
+        elif self.options.method == "auto":
+            advice = 'Use method="exact" to search on, or'
+        else:
+            advice = "The costs span too wide a range for a proof. Use"
+        message = f"{subject}. {advice} gmatch.match for both bounds without this warning."
+        warnings.warn(message, InexactWarning, stacklevel=3)
+
+    def _limits(self, clock: Floats) -> Limits:
+        options = self.options
+        # The published time lags by up to a tick.
+        timeout = np.inf if options.timeout is None else float(options.timeout) + 2 * TICK
+        effort = 1.0 if options.effort is None else float(options.effort)
+        return Limits(clock, timeout, self._threshold, effort, int(options.seed) % (1 << 63))
+
+    def _blank_answers(self, first: Ints, keep_maps: bool) -> Answers:
+        count, map_start, maps = len(first), _NONE, _NONE
+        if keep_maps:
+            map_start = np.zeros(count + 1, np.int64)
+            np.cumsum(self.comparison.left.sizes[first], out=map_start[1:])
+            maps = np.empty(map_start[-1], np.int64)
+        estimate = np.empty(0 if self.options.model is None else count)
+        return Answers(np.empty(count), np.empty(count), estimate, map_start, maps)
+
+
+def reported_distances(answers: Answers) -> Floats:
+    if len(answers.estimate) == 0:
+        return answers.upper
+    return np.fmax(np.fmin(answers.estimate, answers.upper), answers.lower)
+
+
+def is_beyond(distances: Floats, threshold: float) -> np.ndarray:
+    return distances > threshold * (1 + THRESHOLD_TOLERANCE)
+
+
+def _task(batch: Batch, ours: Ints, theirs: Ints, first: Ints, second: Ints, to: Answers) -> Task:
+    pairs = Pairs(ours, theirs, np.zeros(1, np.int64), to.lower, to.upper, to.map_start, to.maps)
+    return Task(batch, pairs, first, second, to.estimate)
+
+
+def _scatter(piece: Answers, rows: Ints, answers: Answers) -> None:
+    answers.lower[rows], answers.upper[rows] = piece.lower, piece.upper
+    if len(piece.estimate):
+        answers.estimate[rows] = piece.estimate
+    if len(piece.map_start):
+        answers.maps[gather_runs(answers.map_start, rows)[1]] = piece.maps
