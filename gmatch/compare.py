@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.classical.jit import Floats
-from gmatch.costs import Costs, costs_or_default
+from gmatch.costs import Costs, are_constant, costs_or_default
 from gmatch.edits import FrozenDict, list_edits
 from gmatch.packing.comparison import Comparison, check_graph
 from gmatch.result import Match
@@ -17,6 +17,8 @@ from gmatch.solving.solver import Solver, reported_distances
 from gmatch.solving.threads import Clock, run_on_threads
 
 _MOST_MATRIX_NODES = 15_000
+#: For so few nodes, setting up a second set of classes costs more than larger tables do.
+_MOST_NODES_PACKED_TOGETHER = 200
 
 
 def ged(
@@ -145,7 +147,7 @@ def cost_matrix(
             f"full matrix, which takes at most {_MOST_MATRIX_NODES:,} nodes in all"
         )
     comparison = Comparison.of([G1], [G2], node_label, edge_label, costs_or_default(costs), pinned)
-    batch, clock, matrices = comparison.tabulated.batch, Clock(ticking=False), []
+    batch, clock, matrices = comparison.whole()[1], Clock(ticking=False), []
 
     def fill() -> None:
         matrices.append(riesen_bunke_matrix(batch, 0, 0, clock.now))
@@ -163,9 +165,13 @@ def _solver_for(
 ) -> Solver:
     check_graph(G1, "G1")
     check_graph(G2, "G2")
-    return Solver([G1], [G2], options, needs_bounds=needs_bounds, pinned=pinned)
+    graphs, others = [G1], [G2]
+    is_small = len(G1) + len(G2) <= _MOST_NODES_PACKED_TOGETHER
+    if is_small and pinned is None and are_constant(costs_or_default(options.costs)):
+        graphs = others = [G1, G2]
+    return Solver(graphs, others, options, needs_bounds=needs_bounds, pinned=pinned)
 
 
 def _normalized(distance: float, comparison: Comparison) -> float:
-    whole = float(comparison.deletion_costs()[0] + comparison.insertion_costs()[0])
+    whole = float(comparison.deletion_costs()[0] + comparison.insertion_costs()[-1])
     return distance / whole if whole else (distance if distance == np.inf else 0.0)

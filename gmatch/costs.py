@@ -113,6 +113,10 @@ def costs_or_default(costs: Costs | None) -> Costs:
     return UNIT_COSTS if costs is None else costs
 
 
+def are_constant(costs: Costs) -> bool:
+    return {type(getattr(costs, operation)) for operation in OPERATIONS} == {float}
+
+
 def uses_functions(costs: Costs) -> bool:
     return any(callable(getattr(costs, operation)) for operation in OPERATIONS)
 

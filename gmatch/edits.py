@@ -9,10 +9,10 @@ import numpy as np
 
 from gmatch.classical.stars import pair_parallel_edges
 from gmatch.costs import Attributes, Distance
-from gmatch.packing.batches import Prices
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import parallel_edges
 from gmatch.packing.kinds import Kinds
+from gmatch.packing.tables import Prices
 
 Operation = Literal["node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins"]
 _VERBS = {"sub": "substitute", "del": "delete", "ins": "insert"}
@@ -117,9 +117,9 @@ def list_edits(
     first: nx.Graph, second: nx.Graph, mapping: Mapping[Hashable, Hashable], comparison: Comparison
 ) -> tuple[Edit, ...]:
     """The edits in an order in which they can be made: deletions, substitutions, insertions."""
-    left, right, tabulated = comparison.left, comparison.right, comparison.tabulated
-    nodes = _Lister(left.node_kinds, right.node_kinds, tabulated.nodes)
-    edges = _Lister(left.edge_kinds, right.edge_kinds, tabulated.edges)
+    left, right, (tables, _) = comparison.left, comparison.right, comparison.whole()
+    nodes = _Lister(left.node_kinds, right.node_kinds, tables.node_kinds)
+    edges = _Lister(left.edge_kinds, right.edge_kinds, tables.edge_kinds)
     source_of = {target: source for source, target in mapping.items()}
     edits: list[Edit] = []
     for u, attributes in first._node.items():

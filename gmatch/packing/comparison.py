@@ -7,19 +7,20 @@ import networkx as nx
 import numpy as np
 
 from gmatch.classical.jit import Floats, Ints
+from gmatch.classical.packed import Batch
 from gmatch.costs import Costs, uses_functions
 from gmatch.labels import check_attribute_exists
 from gmatch.packing.batches import (
     NO_PINS,
     Part,
-    Tabulated,
     is_worth_one_table,
+    new_batch,
     split_into_parts,
-    tabulate,
 )
 from gmatch.packing.graphs import Packed, all_attributes, pack
 from gmatch.packing.kinds import Pricing
 from gmatch.packing.prices import price
+from gmatch.packing.tables import Tables, tabulate
 
 
 def graph_list(graphs: Iterable[nx.Graph], name: str = "graphs") -> list[nx.Graph]:
@@ -52,7 +53,7 @@ def check_comparable(
 class Comparison:
     def __init__(self, left: Packed, right: Packed, costs: Costs, pinned: Ints = NO_PINS) -> None:
         self.left, self.right, self.costs, self.pinned = left, right, costs, pinned
-        self._tabulated: Tabulated | None = None
+        self._whole: tuple[Tables, Batch] | None = None
 
     @classmethod
     def of(
@@ -67,31 +68,33 @@ class Comparison:
         """Pack both collections; once, if they are the same list. Pins are for one pair."""
         nodes, edges = Pricing.of(costs, "node", node_label), Pricing.of(costs, "edge", edge_label)
         check_comparable(graphs if others is graphs else [*graphs, *others], node_label, edge_label)
+        if others is graphs:
+            packed = pack(graphs, nodes, edges)
+            return cls(packed, packed, costs)
         if pinned is None:
-            left = pack(graphs, nodes, edges)
-            return cls(left, left if others is graphs else pack(others, nodes, edges), costs)
+            return cls(pack(graphs, nodes, edges), pack(others, nodes, edges), costs)
         positions = _pin_positions(graphs[0], others[0], pinned)
         left = pack(graphs, nodes, edges, {u: pin for pin, u in enumerate(pinned, 1)})
         right = pack(others, nodes, edges, {v: pin for pin, v in enumerate(pinned.values(), 1)})
         comparison = cls(left, right, costs, positions)
-        cost = comparison.tabulated.batch.nodes.cost
+        cost = comparison.whole()[0].nodes.cost
         for (u, v), (i, j) in zip(pinned.items(), positions, strict=True):
             if cost[left.arrays.node_class[i], right.arrays.node_class[j]] == np.inf:
                 raise ValueError(f"{u!r} is pinned to {v!r}, but the costs forbid that pair")
         return comparison
 
-    @property
-    def tabulated(self) -> Tabulated:
-        """One table for all the graphs."""
-        if self._tabulated is None:
-            self._tabulated = tabulate(self.left, self.right, self.pinned)
-        return self._tabulated
+    def whole(self) -> tuple[Tables, Batch]:
+        """One set of tables for all the graphs, and the batch that holds it."""
+        if self._whole is None:
+            tables = tabulate(self.left, self.right)
+            self._whole = tables, new_batch(self.left, self.right, tables, self.pinned)
+        return self._whole
 
     def parts(self, first: Ints, second: Ints) -> Iterator[Part]:
         """The pairs, in groups that share their tables."""
         rows = np.arange(len(first))
-        if self._tabulated is not None or is_worth_one_table(self.left, self.right, len(rows)):
-            yield Part(self.tabulated.batch, rows, first, second)
+        if self._whole is not None or is_worth_one_table(self.left, self.right, len(rows)):
+            yield Part(self.whole()[1], rows, first, second)
         else:
             yield from split_into_parts(self.left, self.right, rows, first, second)
 
@@ -102,8 +105,9 @@ class Comparison:
             return costs.node_del == costs.node_ins and costs.edge_del == costs.edge_ins
         if not is_worth_one_table(self.left, self.right, len(self.left.sizes) ** 2):
             return False
-        tables = self.tabulated.nodes.table.cost, self.tabulated.edges.table.cost
-        return all(np.array_equal(table, table.T) for table in tables)
+        tables, _ = self.whole()
+        both = tables.node_kinds.table.cost, tables.edge_kinds.table.cost
+        return all(np.array_equal(cost, cost.T) for cost in both)
 
     def deletion_costs(self) -> Floats:
         """The cost of deleting each left graph whole."""
@@ -116,18 +120,24 @@ class Comparison:
 
 def _whole_costs(packed: Packed, inserting: bool) -> Floats:
     node_cost, edge_cost = (
-        price(each.pricing, *([], each.kinds[1:])[:: 1 if inserting else -1]).ravel()
+        price(each.pricing, [], each.kinds[1:])[0]
+        if inserting
+        else price(each.pricing, each.kinds[1:], [])[:, 0]
         for each in (packed.node_kinds, packed.edge_kinds)
     )
     bundle_cost = np.array([sum(edge_cost[k] for k in out + back) for out, back in packed.bundles])
     class_cost = np.array(
         [node_cost[k] + bundle_cost[loops] for k, loops, _ in packed.node_classes]
     )
-    arrays, count = packed.arrays, len(packed.sizes)
-    graph_of_node = np.repeat(np.arange(count), packed.sizes)
-    graph_of_arc = np.repeat(graph_of_node, np.diff(arrays.arc_start))
-    nodes = np.bincount(graph_of_node, class_cost[arrays.node_class], count)
-    return nodes + np.bincount(graph_of_arc, bundle_cost[arrays.arc_class], count) / 2
+    arrays = packed.arrays
+    node_totals = class_cost[arrays.node_class]
+    node_totals += _run_sums(bundle_cost[arrays.arc_class], arrays.arc_start) / 2
+    return _run_sums(node_totals, arrays.node_start)
+
+
+def _run_sums(values: Floats, start: Ints) -> Floats:
+    runs = np.repeat(np.arange(len(start) - 1), np.diff(start))
+    return np.bincount(runs, values[start[0] : start[-1]], len(start) - 1).astype(np.float64)
 
 
 def _pin_positions(first: nx.Graph, second: nx.Graph, pinned: Mapping[Hashable, Hashable]) -> Ints:

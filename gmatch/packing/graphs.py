@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from operator import contains
 from typing import Any
 
@@ -13,7 +13,7 @@ from gmatch.classical.jit import Ints
 from gmatch.classical.packed import Graphs
 from gmatch.classical.stars import star_radix
 from gmatch.costs import Attributes
-from gmatch.packing.kinds import Kinds, Memo, Numbering, Pricing
+from gmatch.packing.kinds import Classifier, Kinds, Numbering, Pricing
 
 #: The kinds of the outgoing edges, and of the incoming ones. Undirected edges are outgoing.
 Bundle = tuple[tuple[int, ...], tuple[int, ...]]
@@ -35,6 +35,8 @@ class Packed:
     #: Nodes, and edges of any sort, in each graph.
     sizes: Ints
     edge_counts: Ints
+    #: No graph has more nodes, or more edges.
+    most: tuple[int, int]
     star_radix: Ints
 
     def select(self, positions: Ints) -> "Packed":
@@ -82,12 +84,14 @@ def parallel_edges(graph: nx.Graph, u: Hashable, v: Hashable) -> dict[Any, Attri
 
 
 def all_attributes(graphs: Sequence[nx.Graph], element: str) -> Iterator[Attributes]:
-    """The attributes of every node, or of every edge."""
+    """The attributes of every node, or of every edge: an undirected one's twice."""
     for graph in graphs:
         if element == "node":
             yield from graph._node.values()
-        else:
-            yield from (attributes for _, _, attributes in graph.edges(data=True))
+            continue
+        for row in graph._adj.values():
+            for edges in row.values():
+                yield from edges.values() if graph.is_multigraph() else [edges]
 
 
 class _Packer:
@@ -97,8 +101,8 @@ class _Packer:
         self.node_kinds, self.edge_kinds = Kinds(nodes), Kinds(edges)
         node_classes = self.node_classes = Numbering({(0, 0, 0): 0})
         bundles = self.bundles = Numbering({((), ()): 0})
-        self._plain_node = Memo(lambda kind: node_classes[kind, 0, 0]).__getitem__
-        self._plain_edge = Memo(lambda kind: bundles[(kind,), ()]).__getitem__
+        self._plain_nodes = Classifier(self.node_kinds, lambda kind: node_classes[kind, 0, 0])
+        self._plain_edges = Classifier(self.edge_kinds, lambda kind: bundles[(kind,), ()])
         self.node_class: list[int] = []
         self.degrees: list[int] = []
         self.arc_class: list[int] = []
@@ -106,37 +110,29 @@ class _Packer:
         self.edge_counts: list[int] = []
 
     def add(self, graph: nx.Graph, pins: Mapping[Hashable, int]) -> None:
-        position = dict(zip(graph._node, range(len(graph._node)), strict=True))
-        kinds = self.node_kinds.numbers(graph._node.values())
+        position = dict(zip(graph._node, count()))
         rows = list(map(graph._adj.__getitem__, position))
-        if (
-            pins
-            or graph.is_directed()
-            or graph.is_multigraph()
-            or any(map(contains, rows, position))
-        ):
-            self._add_any(graph, position, kinds, pins)
+        has_loops = any(map(contains, rows, position))
+        if pins or has_loops or graph.is_directed() or graph.is_multigraph():
+            self._add_any(graph, position, pins)
             return
         # The common case, with no Python-level loop over the arcs but the one that reads labels.
-        edges = self.edge_kinds.numbers([each for row in rows for each in row.values()])
-        self.node_class += map(self._plain_node, kinds)
+        arcs = self._plain_edges.classes(rows)
+        self.node_class += self._plain_nodes.classes([graph._node])
         self.degrees += map(len, rows)
-        self.arc_class += map(self._plain_edge, edges)
+        self.arc_class += arcs
         self.neighbour += map(position.__getitem__, chain.from_iterable(rows))
-        self.edge_counts.append(len(edges) // 2)
+        self.edge_counts.append(len(arcs) // 2)
 
     def _add_any(
-        self,
-        graph: nx.Graph,
-        position: dict[Hashable, int],
-        kinds: list[int],
-        pins: Mapping[Hashable, int],
+        self, graph: nx.Graph, position: dict[Hashable, int], pins: Mapping[Hashable, int]
     ) -> None:
         def kinds_from(u: Hashable, v: Hashable) -> tuple[int, ...]:
-            return tuple(sorted(self.edge_kinds.numbers(parallel_edges(graph, u, v).values())))
+            return tuple(sorted(map(self.edge_kinds.number, parallel_edges(graph, u, v).values())))
 
         directed = graph.is_directed()
-        for u, kind in zip(position, kinds, strict=True):
+        for u, attributes in graph._node.items():
+            kind = self.node_kinds.number(attributes)
             around = dict.fromkeys(chain(graph._adj[u], graph._pred[u] if directed else ()))
             around.pop(u, None)
             loops = self.bundles[kinds_from(u, u), ()]
@@ -160,10 +156,11 @@ def pack(
     for graph in graphs:
         packer.add(graph, pins or {})
     sizes = [len(graph._node) for graph in graphs]
+    node_start, arc_start = accumulate(sizes, initial=0), accumulate(packer.degrees, initial=0)
     arrays = Graphs(
-        _ints(list(accumulate(sizes, initial=0))),
+        np.fromiter(node_start, np.int64, len(sizes) + 1),
         _ints(packer.node_class),
-        _ints(list(accumulate(packer.degrees, initial=0))),
+        np.fromiter(arc_start, np.int64, len(packer.degrees) + 1),
         _ints(packer.arc_class),
         _ints(packer.neighbour),
     )
@@ -175,6 +172,7 @@ def pack(
         packer.edge_kinds,
         _ints(sizes),
         _ints(packer.edge_counts),
+        (max([1, *sizes]), max([1, *packer.edge_counts])),
         star_radix(arrays, len(packer.bundles), _MOST_STAR_CODES),
     )
 

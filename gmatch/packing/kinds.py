@@ -1,7 +1,7 @@
 """Nodes, or edges, that the costs cannot tell apart share a kind, and are priced once."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,34 +52,25 @@ class Kind(NamedTuple):
     example: Attributes
 
 
+_NOTHING = Kind(MISSING, {}, {})
+
+
 class Kinds:
     """Sorts nodes or edges into kinds. Kind 0 is "nothing"."""
 
     def __init__(self, pricing: Pricing) -> None:
         self.pricing = pricing
-        self.kinds = [Kind(MISSING, {}, {})]
+        self.kinds = [_NOTHING]
         self._number_of: dict[Hashable, int] = {}
-        self._by_label_alone = pricing.is_constant
-        self._vector_names = [c.attributes for c in pricing.costs if isinstance(c, Distance)]
-        self._reads_everything = any(map(callable, pricing.costs))
-
-    def numbers(self, elements: Iterable[Attributes]) -> list[int]:
-        """The kind of each element."""
-        if not self._by_label_alone:
-            return list(map(self.number, elements))
-        name, known = self.pricing.label, self._number_of.get
-        elements = list(elements)
-        if name is None:
-            return [self.number({})] * len(elements) if elements else []
-        try:
-            return [known(each.get(name, MISSING)) or self.number(each) for each in elements]
-        except TypeError:  # An unhashable label.
-            return list(map(self.number, elements))
+        self.by_label_alone = pricing.is_constant
+        costs = () if self.by_label_alone else pricing.costs
+        self._vector_names = [cost.attributes for cost in costs if isinstance(cost, Distance)]
+        self._reads_everything = any(map(callable, costs))
 
     def key(self, attributes: Attributes) -> Hashable:
         """All that the costs can see of an element."""
         label = self._label(attributes)
-        if self._by_label_alone:
+        if self.by_label_alone:
             return label
         if self._reads_everything:
             return frozenset((name, type(v), label_key(v)) for name, v in attributes.items())
@@ -90,12 +81,18 @@ class Kinds:
         return MISSING if name is None else label_key(attributes.get(name, MISSING))
 
     def number(self, attributes: Attributes) -> int:
-        number = self._number_of.setdefault(self.key(attributes), len(self.kinds))
-        if number == len(self.kinds):
-            label = self._label(attributes)
-            check_label(label, self.pricing.element, self.pricing.label)
+        """The element's kind, which is added if it is new."""
+        key = self.key(attributes)
+        if key not in self._number_of:
             vectors = {names: self._vector(attributes, names) for names in self._vector_names}
-            self.kinds.append(Kind(label, vectors, attributes))
+            self.add(key, Kind(self._label(attributes), vectors, attributes))
+        return self._number_of[key]
+
+    def add(self, key: Hashable, kind: Kind) -> int:
+        number = self._number_of.setdefault(key, len(self.kinds))
+        if number == len(self.kinds):
+            check_label(kind.label, self.pricing.element, self.pricing.label)
+            self.kinds.append(kind)
         return number
 
     def _vector(self, attributes: Attributes, names: tuple[Hashable, ...]) -> tuple[float, ...]:
@@ -127,12 +124,30 @@ def _as_numbers(value: Any) -> list[float] | None:
     return array.astype(float).ravel().tolist() if array.dtype.kind in "biuf" else None
 
 
-class Memo(dict[Any, int]):
-    """Remembers a function's answers, at the speed of a dict."""
+class Classifier(dict[Any, int]):
+    """Gives many elements their class, which `class_of` makes from the kind.
 
-    def __init__(self, function: Callable[[Any], int]) -> None:
-        self._function = function
+    Where only the label counts, that takes one lookup an element, in this dict.
+    """
 
-    def __missing__(self, key: Hashable) -> int:
-        answer = self[key] = self._function(key)
-        return answer
+    def __init__(self, kinds: Kinds, class_of: Callable[[int], int]) -> None:
+        self._kinds, self._class_of = kinds, class_of
+
+    def __missing__(self, label: Hashable) -> int:
+        key = label if type(label) in (str, int) else label_key(label)
+        number = self[label] = self._class_of(self._kinds.add(key, Kind(key, {}, {})))
+        return number
+
+    def classes(self, groups: Sequence[Mapping[Any, Attributes]]) -> list[int]:
+        """The classes of the elements whose attributes are the groups' values."""
+        name = self._kinds.pricing.label
+        if name is None:
+            name = MISSING  # Unlike None, no attribute has this name.
+        if self._kinds.by_label_alone:
+            try:
+                labels = [each.get(name, MISSING) for group in groups for each in group.values()]
+                return list(map(self.__getitem__, labels))
+            except TypeError:  # An unhashable label.
+                pass
+        number = self._kinds.number
+        return [self._class_of(number(each)) for group in groups for each in group.values()]

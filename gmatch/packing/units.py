@@ -14,16 +14,16 @@ _FLOAT_NOISE = 1e-15
 _SAMPLE = 64
 
 
-def common_divisor(costs: Floats) -> float:
+def common_divisor(*tables: Floats) -> float:
     """The largest number that divides every positive finite cost, or 0 if there is none.
 
     It divides to the precision of a float, so 0.1, 0.3 and 1 have the divisor 0.1.
     """
-    costs = costs[(costs > 0) & (costs < np.inf)]
+    if any(each.size > _SAMPLE and not common_divisor(each.flat[-_SAMPLE:]) for each in tables):
+        return 0.0
+    costs = np.concatenate([each[(each > 0) & (each < np.inf)] for each in tables])
     if len(costs) == 0:
         return 1.0
-    if len(costs) > _SAMPLE and not common_divisor(costs[:_SAMPLE]):
-        return 0.0
     smallest, parts = float(costs.min()), 1
     if float(costs.max()) / smallest > 1e100:
         return 0.0

@@ -19,7 +19,7 @@ from gmatch.solving.options import Options
 from gmatch.solving.proposals import Task
 from gmatch.solving.threads import TICK, Clock, Progress, run_on_threads
 
-_NONE = np.empty(0, np.int64)
+_NONE, _FIRST = np.empty(0, np.int64), np.zeros(1, np.int64)
 
 
 class InexactWarning(UserWarning):
@@ -65,14 +65,13 @@ class Solver:
         return (model is None or model.symmetric) and self.comparison.is_symmetric()
 
     def solve_only_pair(self, keep_maps: bool) -> Answers:
-        """`solve` for one graph on each side, without a thread where the answer is instant."""
+        """The first left graph against the last right one, with no thread if that is instant."""
         left, right = self.comparison.left, self.comparison.right
-        only = np.zeros(1, np.int64)
-        size = (left.sizes[0] + left.edge_counts[0]) * (right.sizes[0] + right.edge_counts[0])
-        if size >= self.method.instant_size:
-            return self.solve(only, only, keep_maps, 1, Progress(1, False))
-        answers = self._blank_answers(only, keep_maps)
-        task = _task(self.comparison.tabulated.batch, only, only, only, only, answers)
+        first, second = _FIRST, np.array([len(right.sizes) - 1], np.int64)
+        if sum(left.most) * sum(right.most) >= self.method.instant_size:
+            return self.solve(first, second, keep_maps, 1, Progress(1, False))
+        answers = self._blank_answers(first, keep_maps)
+        task = _task(self.comparison.whole()[1], first, second, first, second, answers)
         self._worker(task, self._limits(np.zeros(1)))
         return answers
 

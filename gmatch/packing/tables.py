@@ -1,0 +1,126 @@
+"""Pricing every class of one packed collection against every class of another."""
+
+import math
+import operator
+from collections.abc import Hashable
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from gmatch.classical.jit import Floats
+from gmatch.classical.packed import FORBIDDEN, Precision, Table
+from gmatch.classical.tables import Classes, element_gains, fill_bundles, fill_nodes
+from gmatch.packing.graphs import Packed
+from gmatch.packing.kinds import Kinds, Numbering
+from gmatch.packing.prices import price
+from gmatch.packing.units import common_divisor, constant_divisor, precision_for
+
+#: The most pairs of classes that one pair of graphs may have: about 1.3 GB of tables.
+_MOST_ENTRIES = 40_000_000
+_FILL_ENTRIES = 1 << 18
+_MOST_REMEMBERED, _MOST_REMEMBERED_ENTRIES = 256, 1024
+
+
+class Prices(NamedTuple):
+    """A table by kind of node or edge, and where each side's kinds stand in it."""
+
+    table: Table
+    row_of_kind: dict[int, int]
+    column_of_kind: dict[int, int]
+
+
+class Tables(NamedTuple):
+    nodes: Table
+    bundles: Table
+    precision: Precision
+    node_kinds: Prices
+    edge_kinds: Prices
+
+
+_remembered: dict[Hashable, Tables] = {}
+
+
+def table_entries(left: Packed, right: Packed) -> int:
+    return len(left.node_classes) * len(right.node_classes) + len(left.bundles) * len(right.bundles)
+
+
+def tabulate(left: Packed, right: Packed) -> Tables:
+    """The tables. Small ones are remembered, as making them would be a third of a quick call."""
+    nodes, edges = left.node_kinds.pricing, left.edge_kinds.pricing
+    if not (nodes.is_constant and edges.is_constant):
+        return _tabulate(left, right, None)
+    constants = nodes.costs + edges.costs
+    dearest = [nodes.delete, edges.delete, nodes.insert, edges.insert]
+    precision = _precision(left, right, constant_divisor(constants), dearest)
+    if left.bundles is not right.bundles or table_entries(left, right) > _MOST_REMEMBERED_ENTRIES:
+        return _tabulate(left, right, precision)
+    # Constant costs see only whether two labels differ, so the labels are no part of the key.
+    key = constants, precision, tuple(left.node_classes), tuple(left.bundles)
+    tables = _remembered.get(key)
+    if tables is None:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        tables = _remembered[key] = _tabulate(left, right, precision)
+    return tables
+
+
+def _tabulate(left: Packed, right: Packed, precision: Precision | None) -> Tables:
+    left_classes, left_nodes, left_edges = _describe(left)
+    right_classes, right_nodes, right_edges = _describe(right)
+    entries = max(table_entries(left, right), len(left_edges) * len(right_edges))
+    if entries > _MOST_ENTRIES:
+        raise ValueError(
+            f"the graphs are too large for memory: their distinct nodes and edges make "
+            f"{entries:,} pairs to price, and the limit is {_MOST_ENTRIES:,}"
+        )
+    node_cost = _price(left.node_kinds, left_nodes, right.node_kinds, right_nodes)
+    edge_cost = _price(left.edge_kinds, left_edges, right.edge_kinds, right_edges)
+    if precision is None:
+        alone = node_cost[:, 0], edge_cost[:, 0], node_cost[0], edge_cost[0]
+        dearest = [float(costs.max()) for costs in alone]
+        precision = _precision(left, right, common_divisor(node_cost, edge_cost), dearest)
+    node_kinds = Table(element_gains(node_cost, precision.unit, FORBIDDEN), node_cost)
+    edge_kinds = Table(element_gains(edge_cost, precision.unit, 0), edge_cost)
+
+    bundles = _empty_table(len(left.bundles), len(right.bundles))
+    rows = max(1, _FILL_ENTRIES // len(right_classes.edge_start))  # Ctrl-C is seen in between.
+    for start in range(0, len(left.bundles), rows):
+        stop = min(start + rows, len(left.bundles))
+        fill_bundles(edge_kinds, left_classes, right_classes, bundles, start, stop)
+    nodes = _empty_table(len(left.node_classes), len(right.node_classes))
+    fill_nodes(node_kinds, bundles, left_classes.nodes, right_classes.nodes, nodes)
+    node_prices = Prices(node_kinds, left_nodes, right_nodes)
+    return Tables(
+        nodes, bundles, precision, node_prices, Prices(edge_kinds, left_edges, right_edges)
+    )
+
+
+def _price(left: Kinds, rows: Numbering, right: Kinds, columns: Numbering) -> Floats:
+    ours, theirs = [left.kinds[kind] for kind in rows], [right.kinds[kind] for kind in columns]
+    return price(left.pricing, ours[1:], theirs[1:])
+
+
+def _empty_table(rows: int, columns: int) -> Table:
+    return Table(np.empty((rows, columns), np.int64), np.empty((rows, columns)))
+
+
+def _describe(packed: Packed) -> tuple[Classes, Numbering, Numbering]:
+    """The classes as arrays, and the numbers given there to the node and edge kinds in use."""
+    node_number, edge_number = Numbering({0: 0}), Numbering({0: 0})
+    runs = [run for bundle in packed.bundles for run in bundle]
+    classes = Classes(
+        np.array(list(accumulate(map(len, runs), initial=0)), np.int64),
+        np.array([edge_number[kind] for run in runs for kind in run], np.int64),
+        np.array([(node_number[k], loops, pin) for k, loops, pin in packed.node_classes], np.int64),
+    )
+    return classes, node_number, edge_number
+
+
+def _precision(left: Packed, right: Packed, divisor: float, dearest: list[float]) -> Precision:
+    """`dearest` holds the highest cost of deleting a node and an edge, then of inserting them."""
+    most = left.most + right.most
+    total = sum(map(operator.mul, dearest, most))
+    costs = left.node_kinds.pricing.costs + left.edge_kinds.pricing.costs
+    smallest = min([cost for cost in costs if type(cost) is float and cost > 0], default=math.inf)
+    return precision_for(divisor, total, min(most[0], most[2]) + min(most[1], most[3]), smallest)
