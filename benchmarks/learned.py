@@ -1,0 +1,195 @@
+"""Accuracy and speed of the learned models. Each command prints Markdown rows.
+
+python -m benchmarks.learned FOLDER aids700    the published protocol, "gdn" and "simgnn"
+python -m benchmarks.learned FOLDER larger     aids30 and pref_att [--relabelled DIR]
+python -m benchmarks.learned FOLDER table      every matcher and encoder at one short budget
+"""
+
+import math
+import time
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import torch
+
+import gmatch
+from benchmarks import suites
+from gmatch.learned import evaluate, train
+from gmatch.learned.encoders import ENCODERS
+from gmatch.learned.evaluation import score
+from gmatch.learned.matchers import MATCHERS
+
+VALIDATION_PAIRS = 5_000
+HEADLINES = {
+    "gdn": {"epochs": 30},
+    "simgnn": {"matcher": "simgnn", "epochs": 30},
+}
+GDN_VARIANTS = [
+    {"norm": "l2"},
+    {"norm": "mlp", "width": 32},
+    {"matrix": "full"},
+    {"heads": 1},
+    {"divergence": False},
+    {"solver": "hard"},
+    {"solver": "chamfer"},
+]
+TABLE = {
+    **{name: {"matcher": name} for name in MATCHERS},
+    "consensus, softmax": {"matcher": "consensus", "matcher_options": {"normalize": "softmax"}},
+    **{f"gdn on {name}": {"encoder": name} for name in ENCODERS if name != "mpnn"},
+    "gdn on mpnn, walks=0": {"encoder_options": {"walks": 0}},
+    **{
+        "gdn, " + ", ".join(f"{key}={value}" for key, value in options.items()): {
+            "matcher_options": options
+        }
+        for options in GDN_VARIANTS
+    },
+}
+
+
+def published(folder, name):
+    suite = suites.Suite(folder, name)
+    return gmatch.PairSet.from_distances(suite.graphs, suite.pairs, suite.upper, **suite.options)
+
+
+def between(labels, queries, others):
+    """The pairs of a graph of one split and one of another, with the query first."""
+    split = np.array([graph.graph["split"] for graph in labels.graphs])
+    pairs = np.stack([labels.first, labels.second], 1)
+    pairs = np.where((split[labels.first] == queries)[:, None], pairs, pairs[:, ::-1])
+    rows = (split[pairs] == [queries, others]).all(1)
+    if queries == others:
+        return labels[rows]
+    return gmatch.PairSet.from_distances(
+        labels.graphs, pairs[rows], labels.upper[rows], costs=labels.costs, **suites.LABELS
+    )
+
+
+class Aids700:
+    """Test graphs against training graphs; `leak_free` drops those with a copy in another split."""
+
+    def __init__(self, folder):
+        labels = published(folder, "aids700")
+        self.training, self.test = (
+            between(labels, "train", "train"),
+            between(labels, "test", "train"),
+        )
+        validation = between(labels, "val", "train")
+        sample = np.random.default_rng(0).choice(len(validation), VALIDATION_PAIRS, replace=False)
+        self.validation = validation[sample]
+        seen = [graph for graph in labels.graphs if graph.graph["split"] != "test"]
+        same = nx.isomorphism.categorical_node_match("label", None)
+        new = [
+            index
+            for index in np.unique(self.test.first)
+            if not any(nx.is_isomorphic(labels.graphs[index], graph, same) for graph in seen)
+        ]
+        self.leak_free = np.isin(self.test.first, new)
+        self.yardstick = suites.yardstick(folder)
+        print(f"{len(new)} of {len(np.unique(self.test.first))} test graphs have no copy;", end=" ")
+        print(f"one yardstick is {self.yardstick * 1e6:.0f} µs\n")
+        columns = "MSE x 10⁻³ | MAE | leak-free MAE | Spearman | Kendall | p@10 | optimal maps"
+        print(f"| | {columns} | yardsticks a pair | training CPU s |\n" + "|---" * 10 + "|")
+
+    def report(self, name, scores, leak_free, seconds=math.nan):
+        cells = [
+            (scores.similarity_mse * 1e3, ".2f"),
+            (scores.mae, ".3f"),
+            (leak_free.mae, ".3f"),
+            (scores.spearman, ".3f"),
+            (scores.kendall, ".3f"),
+            (scores.precision_at_k, ".2f"),
+            (scores.optimal_maps, ".0%"),
+            (scores.seconds_per_pair / self.yardstick, ".2g"),
+            (seconds, ".0f"),
+        ]
+        row = " | ".join("" if math.isnan(value) else format(value, spec) for value, spec in cells)
+        print(f"| {name} | {row} |", flush=True)
+
+    def method(self, name, method, seconds=math.nan, model=None):
+        both = self.test, self.test[self.leak_free]
+        scores = [evaluate(method, labels, model=model, n_jobs=1) for labels in both]
+        self.report(name, *scores, seconds)
+
+    def model(self, name, options):
+        model, seconds = timed_training(self.training, self.validation, options)
+        self.method(name, model, seconds)
+        return model
+
+    def counts(self):
+        fit = count_fit(self.training)
+        both = self.test, self.test[self.leak_free]
+        scores = [score(fit(each), each, k=10, map_costs=None, seconds=math.nan) for each in both]
+        self.report("fit on node and edge counts", *scores)
+
+
+def count_fit(training):
+    """Least squares on a quadratic in the sums and differences of the node and edge counts."""
+
+    def features(labels):
+        counts = np.array([(len(graph), graph.size()) for graph in labels.graphs])
+        a, b = counts[labels.first], counts[labels.second]
+        linear = np.column_stack([np.ones(len(a)), a + b, abs(a - b)])
+        return (linear[:, :, None] * linear[:, None]).reshape(len(a), -1)
+
+    weights = np.linalg.lstsq(features(training), training.upper)[0]
+    return lambda labels: features(labels) @ weights
+
+
+def timed_training(training, validation, options):
+    start = time.process_time()
+    model = train(training, validation=validation, device="cpu", **options)
+    return model, time.process_time() - start
+
+
+def headlines(arguments):
+    data = Aids700(arguments.folder)
+    for name in arguments.only or HEADLINES:
+        model = data.model(name, {**HEADLINES[name], "seed": arguments.seed})
+        if name == "gdn":
+            data.method('gdn as method="learned"', "learned", model=model)
+
+
+def table(arguments):
+    data = Aids700(arguments.folder)
+    data.counts()
+    for method in arguments.classical:
+        data.method(method, method)
+    for name in TABLE if arguments.only is None else arguments.only:
+        data.model(name, {**TABLE[name], "epochs": 2, "seed": arguments.seed})
+
+
+def larger(arguments):
+    print("| suite | exact labels | count fit RMSE | test RMSE | test MAE | training CPU s |")
+    print("|---" * 6 + "|")
+    for name in arguments.only or ("aids30", "pref_att"):
+        labels = published(arguments.folder, name)
+        if arguments.relabelled:
+            ours = gmatch.PairSet.load(arguments.relabelled / name)
+            labels = ours
+        training, validation, test = (between(labels, s, s) for s in ("train", "val", "test"))
+        options = {"epochs": 30, "batch_size": 36, "seed": arguments.seed}
+        model, seconds = timed_training(training, validation, options)
+        scores = evaluate(model, test, n_jobs=1)
+        baseline = np.sqrt(np.mean((count_fit(training)(test) - test.upper) ** 2))
+        exact = f"{labels.exact.mean():.0%}" if arguments.relabelled else "published"
+        figures = f"{baseline:.2f} | {scores.rmse:.2f} | {scores.mae:.2f} | {seconds:.0f}"
+        print(f"| {name} | {exact} | {figures} |", flush=True)
+
+
+def main():
+    commands = {"aids700": headlines, "larger": larger, "table": table}
+    parser = suites.parser(__doc__)
+    parser.add_argument("command", choices=list(commands))
+    parser.add_argument("--only", nargs="*", help="the rows to run, by name")
+    parser.add_argument("--classical", nargs="*", default=["bipartite", "exact"])
+    parser.add_argument("--relabelled", type=Path, help="holds a PairSet folder for each suite")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    commands[arguments.command](arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,134 @@
+"""One set of scores for a model or a classical method, against labelled pairs."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from gmatch import PairSet
+from gmatch.classical.jit import Floats, Ints
+from gmatch.learned.files import PathLike
+from gmatch.learned.model import Model
+from gmatch.learned.options import check_counts
+from gmatch.solving.methods import with_model
+from gmatch.solving.options import Options, thread_count
+from gmatch.solving.solver import Answers, Solver, reported_distances
+from gmatch.solving.threads import Progress
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Errors are against each label's `upper`, the best distance known.
+
+    The rankings treat each first graph as a query, and are means over the queries.
+    A score is NaN where it is not defined.
+    """
+
+    mae: float
+    rmse: float
+    #: Of exp(-2 d / (n + m)).
+    similarity_mse: float
+    spearman: float
+    kendall: float
+    #: The share of the k ranked nearest that are no farther than the true k-th nearest.
+    precision_at_k: float
+    #: The share of the exactly labelled pairs whose map costs the distance.
+    optimal_maps: float
+    #: CPU seconds for each pair, conversion of the graphs included.
+    seconds_per_pair: float
+    #: The share of the labels that are exact.
+    exact_labels: float
+
+
+def evaluate(
+    method: Model | str,
+    labels: PairSet,
+    *,
+    k: int = 10,
+    model: Model | PathLike | None = None,
+    timeout: float | None = None,
+    n_jobs: int | None = None,
+) -> Scores:
+    """Score a `Model`'s own output, or what `ged` returns for the name of a method.
+
+    So `evaluate(model, labels)` judges the network alone, and
+    `evaluate("learned", labels, model=model)` its output clamped into the bounds.
+    """
+    if not isinstance(labels, PairSet):
+        raise TypeError(f"labels must be a PairSet, not {type(labels).__name__}")
+    if len(labels) == 0:
+        raise ValueError("there are no labelled pairs")
+    check_counts(k=k)
+    threads = thread_count(n_jobs)
+    used, place = np.unique(np.stack([labels.first, labels.second]), return_inverse=True)
+    graphs = [labels.graphs[index] for index in used]
+    first, second = place.reshape(2, -1)
+
+    if isinstance(method, Model) and model is not None:
+        raise ValueError("pass a model as the first argument or as model=, not as both")
+    name, given = ("learned", method) if isinstance(method, Model) else (method, model)
+    options = Options(
+        name, labels.node_label, labels.edge_label, labels.costs, timeout=timeout, model=given
+    )
+    if name == "learned":  # It also refuses labels and costs that the model was not trained on.
+        options = with_model(options)
+
+    def solve(count: int) -> Answers:
+        solver = Solver(graphs, graphs, options, needs_bounds=False)
+        with Progress(count, True) as bar:
+            return solver.solve(first[:count], second[:count], False, threads, bar)
+
+    if isinstance(method, Model):
+        pairs = [(graphs[a], graphs[b]) for a, b in zip(first, second, strict=True)]
+        start = time.process_time()
+        found = method.predict(pairs)
+        seconds = time.process_time() - start
+        has_maps = method.network.matcher.has_plan and labels.exact.any()
+        map_costs = solve(len(labels)).upper if has_maps else None
+    else:
+        solve(1)  # Compilation is no part of a method's time.
+        start = time.process_time()
+        answers = solve(len(labels))
+        seconds = time.process_time() - start
+        found, map_costs = reported_distances(answers), answers.upper
+    return score(found, labels, k=k, map_costs=map_costs, seconds=seconds)
+
+
+def score(
+    found: Floats, labels: PairSet, *, k: int, map_costs: Floats | None, seconds: float
+) -> Scores:
+    true, error = labels.upper, found - labels.upper
+    nodes = np.array([len(graph) for graph in labels.graphs])
+    size = np.maximum(nodes[labels.first] + nodes[labels.second], 1) / 2
+    order = np.argsort(labels.first, kind="stable")
+    queries = np.split(order, np.flatnonzero(np.diff(labels.first[order])) + 1)
+
+    def correlation(measure: Callable[[Floats, Floats], tuple[float, float]]) -> float:
+        # A constant answer ranks nothing, and scores 0.
+        rankable = (rows for rows in queries if np.ptp(true[rows]) > 0)
+        return _mean([measure(found[r], true[r])[0] if np.ptp(found[r]) else 0 for r in rankable])
+
+    def precision(rows: Ints) -> float:
+        nearest = rows[np.argsort(found[rows], kind="stable")[:k]]
+        return float(np.mean(true[nearest] <= np.sort(true[rows])[k - 1]))
+
+    optimal = [] if map_costs is None else (map_costs <= true * (1 + 1e-9))[labels.exact].tolist()
+    return Scores(
+        mae=float(np.abs(error).mean()),
+        rmse=float(np.sqrt(np.mean(error**2))),
+        similarity_mse=float(np.mean((np.exp(-found / size) - np.exp(-true / size)) ** 2)),
+        spearman=correlation(stats.spearmanr),
+        kendall=correlation(stats.kendalltau),
+        precision_at_k=_mean([precision(rows) for rows in queries if len(rows) > k]),
+        optimal_maps=_mean(optimal),
+        seconds_per_pair=seconds / len(labels),
+        exact_labels=float(labels.exact.mean()),
+    )
+
+
+def _mean(values: list[float]) -> float:
+    return float(np.mean(values)) if values else float("nan")

@@ -1,0 +1,18 @@
+"""Matchers: two sets of node embeddings to a distance. Adding one is a file and a row here."""
+
+from gmatch.learned.matchers.base import Matcher
+from gmatch.learned.matchers.consensus import Consensus
+from gmatch.learned.matchers.gdn import GDN
+from gmatch.learned.matchers.gmn import GMN
+from gmatch.learned.matchers.graphsim import GraphSim
+from gmatch.learned.matchers.hausdorff import Hausdorff
+from gmatch.learned.matchers.simgnn import SimGNN
+
+MATCHERS: dict[str, type[Matcher]] = {
+    "gdn": GDN,
+    "simgnn": SimGNN,
+    "graphsim": GraphSim,
+    "hausdorff": Hausdorff,
+    "gmn": GMN,
+    "consensus": Consensus,
+}

@@ -1,0 +1,130 @@
+"""Deep graph matching consensus (Fey et al. 2020), with deletions and insertions."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from gmatch.learned.batch import GraphBatch
+from gmatch.learned.encoders.layers import feed_forward
+from gmatch.learned.matchers.base import (
+    MAX_NODES,
+    Comparison,
+    Context,
+    Matcher,
+    Want,
+    labels_differ,
+    mean_size,
+    pair_mask,
+)
+from gmatch.learned.options import check_counts, choose
+from gmatch.learned.sinkhorn import MATRICES, Blocks, sinkhorn
+
+
+class _ColourSpread(nn.Module):
+    """The second GNN: one dense round that carries the colours along each kind of edge."""
+
+    def __init__(self, colours: int, edge_channels: int) -> None:
+        super().__init__()
+        self.mix = nn.Linear((1 + edge_channels) * colours, colours, bias=False)
+
+    def forward(self, colours: Tensor, edges: Tensor) -> Tensor:
+        """`edges` is [pairs, nodes, channels, nodes]."""
+        heard = (edges.flatten(1, 2) @ colours).view(*colours.shape[:2], -1)
+        return self.mix(torch.cat([colours, heard], 2))
+
+
+class Consensus(Matcher):
+    """Scores H₁H₂ᵀ, revised until neighbours are matched to neighbours.
+
+    Each round colours the first graph at random, carries the colours to the second along the
+    soft matching, spreads them in both graphs, and adds an MLP of the difference to the scores.
+    The distance is read from the edits that the final matching expects.
+    """
+
+    default_losses = ("mse", "likelihood")
+    has_plan = True
+    plan_has_gradient = True
+    fixed_colours: Tensor
+
+    def __init__(
+        self,
+        context: Context,
+        *,
+        width: int = 32,
+        rounds: int = 10,
+        colours: int = 16,
+        normalize: str = "sinkhorn",
+        matrix: str = "cropped",
+        iterations: int = 5,
+    ) -> None:
+        super().__init__()
+        check_counts(width=width, colours=colours, iterations=iterations)
+        check_counts(0, rounds=rounds)
+        choose("normalize", normalize, dict.fromkeys(["sinkhorn", "softmax"]))
+        choose("matrix", matrix, MATRICES)
+        self.normalize, self.matrix, self.iterations = normalize, matrix, iterations
+        self.project = nn.Linear(sum(context.widths), width + 2)
+        self.relabel = nn.Parameter(torch.ones(()))
+        self.spread = _ColourSpread(colours, context.edge_channels)
+        # With `spread`'s last linear map, an MLP of the difference.
+        self.disagreement = nn.Parameter(torch.full((colours,), 1 / colours))
+        edits = 3 + 3 * context.edge_channels
+        self.linear, self.correct = nn.Linear(edits, 1), feed_forward(edits, 32, 1)
+        # Outside training the colours are these, so the same pair gets the same answer.
+        generator = torch.Generator().manual_seed(0)
+        fixed = torch.randn(rounds, MAX_NODES, colours, generator=generator, dtype=torch.float32)
+        self.register_buffer("fixed_colours", fixed, persistent=False)
+
+    def prepare(self, graphs: GraphBatch) -> Tensor:
+        return self.project(graphs.x)
+
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+        nodes = graphs.padded(graphs.x)
+        a, b = nodes.index_select(0, first), nodes.index_select(0, second)
+        edges = graphs.padded_edges(graphs.edge_attr).permute(0, 2, 3, 1)
+        edges_a, edges_b = edges[first].contiguous(), edges[second].contiguous()
+        differ = labels_differ(graphs, first, second)
+        scores = a[..., 2:] @ b[..., 2:].mT / math.sqrt(a.shape[2] - 2)
+        costs = Blocks(self.relabel * differ - scores, a[..., 0], b[..., 1])
+
+        plan = self._plan(costs, graphs, first, second)
+        for fixed in self.fixed_colours[:, : nodes.shape[1]]:
+            colours = fixed.expand(len(first), -1, -1)
+            if self.training:
+                colours = torch.randn_like(colours)
+            own = self.spread(colours, edges_a)
+            carried = self.spread(plan.substitute.mT @ colours, edges_b)
+            penalty = (own[:, :, None] - carried[:, None]).abs() @ self.disagreement
+            costs = costs._replace(substitute=costs.substitute + penalty)
+            plan = self._plan(costs, graphs, first, second)
+
+        size = mean_size(graphs, first, second)[:, None]
+        edits = _expected_edits(plan, differ, edges_a, edges_b) / size
+        return Comparison((size * (self.linear(edits) + self.correct(edits)))[:, 0], plan)
+
+    def _plan(self, costs: Blocks, graphs: GraphBatch, first: Tensor, second: Tensor) -> Blocks:
+        if self.normalize == "sinkhorn":
+            n, m = graphs.sizes[first], graphs.sizes[second]
+            return sinkhorn(
+                costs, n, m, 1.0, matrix=self.matrix, iterations=self.iterations, unroll=True
+            )[1]
+        allowed = costs.substitute.masked_fill(~pair_mask(graphs, first, second), torch.inf)
+        rows = (-torch.cat([allowed, costs.delete[..., None]], 2)).softmax(2)
+        rows = rows * graphs.mask[first, :, None]
+        substitute = rows[..., :-1]
+        return Blocks(
+            substitute, rows[..., -1], (1 - substitute.sum(1)).relu() * graphs.mask[second]
+        )
+
+
+def _expected_edits(plan: Blocks, differ: Tensor, edges_a: Tensor, edges_b: Tensor) -> Tensor:
+    """Nodes relabelled, deleted and inserted; edges of each graph, and those kept, by channel."""
+    matching = plan.substitute
+    moved_a = (edges_a.flatten(1, 2) @ matching).view_as(edges_a)
+    moved_b = (matching @ edges_b.flatten(2)).view_as(edges_b)
+    nodes = [(matching * differ).sum((1, 2)), plan.delete.sum(1), plan.insert.sum(1)]
+    edges = [edges_a.sum((1, 3)), edges_b.sum((1, 3)), (moved_a * moved_b).sum((1, 3))]
+    return torch.cat([torch.stack(nodes, 1), *edges], 1)

@@ -1,0 +1,175 @@
+"""The graph distance network: learned edit costs, and Sinkhorn on their Riesen-Bunke matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from gmatch.learned.assignment import chamfer, hard_assignment
+from gmatch.learned.batch import GraphBatch
+from gmatch.learned.matchers.base import (
+    Comparison,
+    Context,
+    Matcher,
+    Want,
+    labels_differ,
+    mean_size,
+)
+from gmatch.learned.matchers.norms import NORMS
+from gmatch.learned.options import check_counts, check_positive, choose
+from gmatch.learned.sinkhorn import MATRICES, Blocks, sinkhorn
+
+
+class GDN(Matcher):
+    """Substitution costs ‖zᵢ - zⱼ‖ and deletion costs ‖a ⊙ z‖, for several heads at once.
+
+    After Pitz, and Gasteiger, Lienen and Günnemann (2021). Each head also has a learned charge
+    for unequal labels, which carries over to labels that training saw rarely or never.
+    """
+
+    # Message passing alone cannot see rings.
+    encoder_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {
+        name: {"walks": 6} for name in ("mpnn", "gine", "gcn", "pna", "laplacian")
+    }
+
+    def __init__(
+        self,
+        context: Context,
+        *,
+        norm: str = "l1",
+        matrix: str = "cropped",
+        solver: str = "sinkhorn",
+        heads: int = 4,
+        width: int = 12,
+        strength: float = 0.3,
+        iterations: int = 10,
+        divergence: bool = True,
+    ) -> None:
+        super().__init__()
+        check_counts(heads=heads, width=width, iterations=iterations)
+        check_positive(strength=strength)
+        choose("matrix", matrix, MATRICES)
+        choose("solver", solver, dict.fromkeys(["sinkhorn", "hard", "chamfer"]))
+        self.matrix, self.solver, self.heads = matrix, solver, heads
+        self.strength, self.iterations, self.divergence = strength, iterations, divergence
+        self.symmetric = context.symmetric_costs
+        self.has_plan = solver != "chamfer"
+        self.plan_has_gradient = solver == "sinkhorn"
+
+        self.norm = choose("norm", norm, NORMS)(width, heads)
+        self.project = nn.Linear(sum(context.widths), self.norm.in_channels)
+        # One row serves deletion and insertion, unless their true costs differ.
+        self.alpha = nn.Parameter(torch.ones(1 if self.symmetric else 2, self.norm.in_channels))
+        # Unequal constant costs add φ(G₁) - φ(G₂) to a symmetric distance, with φ a sum over nodes.
+        self.tilt = None if self.symmetric else nn.Linear(self.norm.in_channels, 1)
+        self.relabel = nn.Parameter(torch.full((heads,), 0.5))
+        self.mix = nn.Parameter(torch.full((heads,), 1 / heads))
+        self.correct = nn.Sequential(nn.Linear(heads, 32), nn.SiLU(), nn.Linear(32, 1))
+
+    def prepare(self, graphs: GraphBatch) -> Tensor:
+        z = self.project(graphs.x)
+        absent = self.norm(z[:, None] * self.alpha)
+        return torch.cat([z, absent[:, 0], absent[:, -1]], 1)
+
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+        swapped = self._out_of_order(graphs, first, second)
+        first, second = torch.where(swapped, second, first), torch.where(swapped, first, second)
+        n, m = graphs.sizes[first], graphs.sizes[second]
+        smaller = torch.minimum(n, m).clamp(min=1)
+        costs = self._costs(graphs, first, second)
+        values, plan = self._solve(costs, n, m, smaller, want is Want.PLAN_WITH_GRADIENT)
+        if self.divergence:
+            values = values - self._self_values(graphs, first, second, smaller).mean(0)
+
+        size = mean_size(graphs, first, second)[:, None]
+        correction = self.correct(values / size)
+        if self.divergence:
+            correction = correction - self.correct(torch.zeros_like(values))
+        distance = values @ self.mix + (size * correction)[:, 0]
+        if self.tilt is not None:
+            phi = graphs.pooled(self.tilt(graphs.x[:, : self.norm.in_channels]))[:, 0]
+            distance = distance + phi.index_select(0, first) - phi.index_select(0, second)
+        if want is Want.DISTANCE or plan is None:
+            return Comparison(distance)
+        return Comparison(distance, self._mean_plan(plan, swapped, graphs.mask.shape[1]))
+
+    def _out_of_order(self, graphs: GraphBatch, first: Tensor, second: Tensor) -> Tensor:
+        """The pairs to turn round, by a rule that ignores node order.
+
+        Sinkhorn scales rows first, so after finitely many iterations only a fixed orientation
+        makes it symmetric. Having the larger graph first also saves padding.
+        """
+        if not self.symmetric:
+            return torch.zeros_like(first, dtype=torch.bool)
+        n, m = graphs.sizes[first], graphs.sizes[second]
+        key = graphs.pooled(graphs.x.detach().sum(1))
+        return (n < m) | ((n == m) & (key[first] < key[second]))
+
+    def _costs(self, graphs: GraphBatch, first: Tensor, second: Tensor) -> Blocks:
+        """A problem for each pair and head, laid out in memory as `sinkhorn` works on them."""
+        n, m = (max(1, int(graphs.sizes[side].max())) for side in (first, second))
+        nodes = graphs.padded(graphs.x).transpose(0, 1)
+        z, delete, insert = nodes.split([self.norm.in_channels, self.heads, self.heads], 2)
+        difference = z[:n].index_select(1, first)[:, None] - z[:m].index_select(1, second)
+        differ = labels_differ(graphs, first, second)[:, :n, :m].permute(1, 2, 0)
+        substitute = torch.addcmul(self.norm(difference), differ[..., None], self.relabel.abs())
+        return Blocks(
+            substitute.flatten(2).permute(2, 0, 1),
+            delete[:n].index_select(1, first).flatten(1).T,
+            insert[:m].index_select(1, second).flatten(1).T,
+        )
+
+    def _solve(
+        self, costs: Blocks, n: Tensor, m: Tensor, smaller: Tensor, unroll: bool = False
+    ) -> tuple[Tensor, Blocks | None]:
+        """The value for each pair and head. λ falls with the smaller size, and doubles by head."""
+        n, m = n.repeat_interleave(self.heads), m.repeat_interleave(self.heads)
+        plan = None
+        if self.solver == "chamfer":
+            values = chamfer(costs, n, m)
+        elif self.solver == "hard":
+            values, plan = hard_assignment(costs, n, m, cropped=self.matrix == "cropped")
+        else:
+            doubling = 2 ** (torch.arange(self.heads, device=n.device) % 4)
+            strength = self.strength / smaller.to(costs.delete.dtype).log1p()[:, None] * doubling
+            values, plan = sinkhorn(
+                costs,
+                n,
+                m,
+                strength.flatten(),
+                matrix=self.matrix,
+                iterations=self.iterations,
+                unroll=unroll,
+            )
+        return values.view(-1, self.heads), plan
+
+    def _self_values(
+        self, graphs: GraphBatch, first: Tensor, second: Tensor, smaller: Tensor
+    ) -> Tensor:
+        """[2, pairs, heads]: each graph against itself at its pair's λ, without repeating any."""
+        keys = smaller * len(graphs) + torch.stack([first, second])
+        keys, place = keys.unique(return_inverse=True)
+        graph, every = keys % len(graphs), torch.arange(len(graphs), device=keys.device)
+        problems = (graph[:, None] * self.heads + torch.arange(self.heads).to(graph)).flatten()
+        costs = Blocks(*(b.index_select(0, problems) for b in self._costs(graphs, every, every)))
+        sizes = graphs.sizes[graph]
+        values, _ = self._solve(costs, sizes, sizes, keys // len(graphs))
+        return values.index_select(0, place.flatten()).unflatten(0, place.shape)
+
+    def _mean_plan(self, plan: Blocks, swapped: Tensor, width: int) -> Blocks:
+        """The heads' mean plan, turned back to the caller's orientation."""
+        substitute, delete, insert = (b.unflatten(0, (-1, self.heads)).mean(1) for b in plan)
+        more_rows, more_columns = width - delete.shape[1], width - insert.shape[1]
+        substitute = functional.pad(substitute, (0, more_columns, 0, more_rows))
+        delete = functional.pad(delete, (0, more_rows))
+        insert = functional.pad(insert, (0, more_columns))
+        swapped = swapped[:, None]
+        return Blocks(
+            torch.where(swapped[:, None], substitute.mT, substitute),
+            torch.where(swapped, insert, delete),
+            torch.where(swapped, delete, insert),
+        )

@@ -1,0 +1,191 @@
+"""What training asks of a network: batches of pairs, and a loss on their comparison."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from gmatch import PairSet
+from gmatch.labels import label_key
+from gmatch.learned.matchers.base import Comparison, Want
+from gmatch.learned.options import choose
+from gmatch.learned.sinkhorn import Blocks
+
+Ints = NDArray[np.int64]
+
+_MARGIN = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Graphs with a class each, for learning a distance that is small within a class."""
+
+    graphs: Sequence[nx.Graph]
+    classes: Sequence[Any]
+    _: KW_ONLY
+    node_label: Hashable = None
+    edge_label: Hashable = None
+
+    def __post_init__(self) -> None:
+        if len(self.graphs) != len(self.classes):
+            raise ValueError(f"there are {len(self.graphs)} graphs but {len(self.classes)} classes")
+
+
+class Batch(NamedTuple):
+    """Pairs of positions in an objective's `graphs`, and the rows that they came from."""
+
+    first: Ints
+    second: Ints
+    rows: Ints
+
+
+def _similarity_error(distance: Tensor, target: Tensor, size: Tensor) -> Tensor:
+    # The floor keeps a wildly negative estimate from overflowing.
+    return ((-distance / size).clamp(max=5).exp() - (-target / size).exp()).square()
+
+
+# Of the estimate, the nearest point of its label's interval, and (n + m) / 2.
+_REGRESSION: dict[str, Callable[[Tensor, Tensor, Tensor], Tensor]] = {
+    "mse": lambda distance, target, _size: (distance - target).square(),
+    "huber": lambda distance, target, _size: functional.smooth_l1_loss(
+        distance, target, reduction="none", beta=0.3
+    ),
+    "similarity": _similarity_error,
+}
+# Of the distances per node to a graph of the same class, and to one of another.
+_METRIC: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "contrastive": lambda same, other: (same.square() + (_MARGIN - other).relu().square()) / 2,
+    "triplet": lambda same, other: (_MARGIN + same - other).relu(),
+}
+
+
+def negative_log_likelihood(plan: Blocks, partners: Tensor, n: Tensor) -> Tensor:
+    """Per node of the first graphs, for going to its true partner or, at -1, being deleted."""
+    matched = plan.substitute.gather(2, partners.clamp(min=0)[..., None])[..., 0]
+    chance = torch.where(partners >= 0, matched, plan.delete)
+    real = torch.arange(chance.shape[1], device=n.device) < n[:, None]
+    return -((chance + 1e-12).log() * real).sum() / real.sum().clamp(min=1)
+
+
+def has_maps(labels: PairSet) -> bool:
+    return len(labels.first) > 0 and labels.mapping(0) is not None
+
+
+class PairObjective:
+    """Distances, as intervals, and node maps. Only graphs that stand in a pair are kept."""
+
+    def __init__(self, labels: PairSet, losses: Sequence[str], *, may_swap: bool) -> None:
+        for name in losses:
+            choose("loss for labelled pairs", name, {**_REGRESSION, "likelihood": None})
+        if len(labels.first) == 0:
+            raise ValueError("there are no labelled pairs")
+        used, place = np.unique(np.stack([labels.first, labels.second]), return_inverse=True)
+        self.graphs = [labels.graphs[index] for index in used]
+        self.first, self.second = place.reshape(2, -1).astype(np.int64)
+        self.bounds = np.stack([labels.lower, labels.upper], 1).astype(np.float64)
+        self.sizes = np.array([len(graph) for graph in self.graphs], np.int64)
+        self.regressions = [_REGRESSION[name] for name in losses if name in _REGRESSION]
+        self.partners = self._read_maps(labels) if "likelihood" in losses else None
+        self.want = Want.DISTANCE if self.partners is None else Want.PLAN_WITH_GRADIENT
+        self.may_swap = may_swap and self.partners is None
+
+    def _read_maps(self, labels: PairSet) -> NDArray[np.int16]:
+        if not has_maps(labels):
+            raise ValueError('the loss "likelihood" needs node maps, and these labels have none')
+        positions = [{node: i for i, node in enumerate(graph)} for graph in self.graphs]
+        partners = np.full((len(self.first), max(1, self.sizes.max())), -1, np.int16)
+        for row, (a, b) in enumerate(zip(self.first.tolist(), self.second.tolist(), strict=True)):
+            for u, v in (labels.mapping(row) or {}).items():
+                partners[row, positions[a][u]] = positions[b][v]
+        return partners
+
+    def scale(self) -> float:
+        """The mean distance per node."""
+        nodes = (self.sizes[self.first] + self.sizes[self.second]).mean() / 2
+        return float(self.bounds.mean() / max(nodes, 1)) or 1.0
+
+    def targets(self) -> list[NDArray[Any]]:
+        return [self.first, self.second, self.bounds]
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[Batch]:
+        """Every pair once, in batches that share few graphs, so that little is encoded.
+
+        The graphs fall into random groups, so large that about `size` pairs join two of them.
+        """
+        count = len(self.graphs)
+        density = 2 * len(self.first) / count**2
+        group = rng.permutation(count) // max(1, round(math.sqrt(size / density)))
+        a, b = group[self.first], group[self.second]
+        order = np.lexsort((rng.random(len(a)), np.maximum(a, b), np.minimum(a, b)))
+        swap = (rng.random(len(a)) < 0.5) & self.may_swap
+        first = np.where(swap, self.second, self.first)
+        second = np.where(swap, self.first, self.second)
+        parts = np.array_split(order, math.ceil(len(order) / size))
+        shuffled = (parts[index] for index in rng.permutation(len(parts)))
+        return [Batch(first[rows], second[rows], rows) for rows in shuffled]
+
+    def loss(self, batch: Batch, result: Comparison, size: Tensor, scale: float) -> Tensor:
+        distance = result.distance / scale
+        lower, upper = distance.new_tensor(self.bounds[batch.rows] / scale).T
+        nearest = distance.detach().clamp(lower, upper)
+        terms = [error(distance, nearest, size).mean() for error in self.regressions]
+        if self.partners is not None and result.plan is not None:
+            partners = self.partners[batch.rows, : result.plan.delete.shape[1]]
+            n = torch.tensor(self.sizes[batch.first], device=size.device)
+            terms.append(negative_log_likelihood(result.plan, n.new_tensor(partners), n))
+        return torch.stack(terms).sum()
+
+
+class ClassObjective:
+    """Each epoch, every graph meets one of its own class and one of another."""
+
+    want = Want.DISTANCE
+
+    def __init__(self, labels: Classes, losses: Sequence[str]) -> None:
+        self.errors = [choose("loss for classes", name, _METRIC) for name in losses]
+        numbering: dict[Hashable, int] = {}
+        classes = np.array(
+            [numbering.setdefault(label_key(name), len(numbering)) for name in labels.classes],
+            np.int64,
+        )
+        counts = np.bincount(classes)
+        if len(counts) < 2 or counts.max() < 2:
+            raise ValueError("learning from classes needs two classes, and two graphs in one")
+        # Sorted by class, a graph's classmates are one run of positions.
+        order = np.argsort(classes, kind="stable")
+        self.graphs = [labels.graphs[index] for index in order]
+        self.start = np.repeat(counts.cumsum() - counts, counts)
+        self.count = np.repeat(counts, counts)
+
+    def scale(self) -> float:
+        return 1.0
+
+    def targets(self) -> list[NDArray[Any]]:
+        return [self.start]
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[Batch]:
+        anchors = rng.permutation(np.flatnonzero(self.count > 1))
+        start, count = self.start[anchors], self.count[anchors]
+        same = start + (anchors - start + rng.integers(1, count)) % count
+        other = (start + rng.integers(count, len(self.graphs))) % len(self.graphs)
+        parts = np.array_split(np.arange(len(anchors)), math.ceil(len(anchors) / max(1, size // 2)))
+        return [
+            Batch(np.tile(anchors[p], 2), np.concatenate([same[p], other[p]]), anchors[p])
+            for p in parts
+        ]
+
+    def loss(self, batch: Batch, result: Comparison, size: Tensor, scale: float) -> Tensor:
+        same, other = (result.distance / size).chunk(2)
+        return torch.stack([error(same, other).mean() for error in self.errors]).sum()
+
+
+Objective = PairObjective | ClassObjective

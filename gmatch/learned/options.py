@@ -1,0 +1,45 @@
+"""Checks on the names and numbers that configure a model."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import numbers
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from gmatch.solving.options import check_count
+
+T = TypeVar("T")
+
+
+def choose(kind: str, name: object, table: Mapping[str, T]) -> T:
+    """The table's entry for a name, or an error that lists the names."""
+    if not isinstance(name, str) or name not in table:
+        raise ValueError(f"unknown {kind} {name!r}; choose from {', '.join(map(repr, table))}")
+    return table[name]
+
+
+def with_defaults(
+    owner: str, build: Callable[..., Any], options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Every keyword-only option of `build`, so that a saved model outlives a changed default."""
+    defaults = {
+        name: parameter.default
+        for name, parameter in inspect.signature(build).parameters.items()
+        if parameter.kind is parameter.KEYWORD_ONLY
+    }
+    for name in options:
+        choose(f"{owner} option", name, defaults)
+    return {**defaults, **options}
+
+
+def check_counts(least: int = 1, /, **counts: object) -> None:
+    for name, count in counts.items():
+        check_count(count, name, least)
+
+
+def check_positive(**values: object) -> None:
+    for name, value in values.items():
+        if not isinstance(value, numbers.Real) or not 0 < float(value) < math.inf:
+            raise ValueError(f"{name} must be a positive number, not {value!r}")

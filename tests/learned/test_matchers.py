@@ -1,0 +1,128 @@
+import itertools
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import gmatch
+from gmatch.learned import train
+from gmatch.learned.matchers import MATCHERS
+from gmatch.learned.method import Proposer
+from tests.learned.samples import (
+    LABELS,
+    graph_pairs,
+    labelled,
+    molecule,
+    molecules,
+    shuffled,
+    trained,
+)
+
+each_matcher = pytest.mark.parametrize("matcher", MATCHERS)
+GRAPHS = [nx.Graph(), molecule(1, 0), *molecules(7, seed=5), molecule(6, 9), molecule(14, 0)]
+PAIRS = list(itertools.product(GRAPHS, repeat=2))
+
+
+def table(model, pairs=PAIRS):
+    return model.predict(pairs).reshape(len(GRAPHS), -1)
+
+
+@each_matcher
+def test_independent_of_the_batch_also_for_empty_and_one_node_graphs(matcher):
+    model = trained(matcher)
+    together = model.predict(PAIRS)
+    assert together.std() > 0.01
+    alone = [model.predict([pair])[0] for pair in PAIRS[::4]]
+    np.testing.assert_allclose(together[::4], alone, atol=1e-3)
+
+
+@each_matcher
+def test_symmetric_exactly_where_claimed(matcher):
+    distances = table(trained(matcher))
+    assert np.allclose(distances, distances.T, atol=1e-4) == trained(matcher).symmetric
+    assert trained(matcher).symmetric == (matcher in ("gdn", "hausdorff", "gmn"))
+
+
+@pytest.mark.parametrize("matcher", ["gdn", "simgnn", "hausdorff", "gmn"])
+def test_unchanged_by_node_order(matcher):
+    copies = [(shuffled(a, 1), shuffled(b, 2)) for a, b in PAIRS]
+    np.testing.assert_allclose(table(trained(matcher), copies), table(trained(matcher)), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"norm": norm, "matrix": matrix}
+        for norm, matrix in itertools.product(["l1", "l2", "mlp"], ["full", "cropped"])
+    ]
+    + [
+        {"heads": 1},
+        {"solver": "chamfer"},
+        {"solver": "hard"},
+        {"solver": "hard", "matrix": "full"},
+    ],
+    ids=str,
+)
+def test_each_form_of_gdn_learns_and_is_zero_on_copies(options):
+    model = train(labelled(), matcher_options=options, epochs=10, batch_size=33)
+    losses = model.history["training_loss"]
+    assert losses[-1] < 0.8 * losses[0]
+    distances = table(model, [(a, shuffled(b)) for a, b in PAIRS])
+    np.testing.assert_allclose(distances, distances.T, atol=1e-3)
+    np.testing.assert_allclose(distances.diagonal(), 0, atol=1e-3)
+
+
+@each_matcher
+def test_each_matcher_beats_the_mean_on_new_graphs(matcher):
+    options = {"rounds": 2} if matcher in ("consensus", "gmn") else {}
+    model = train(labelled(30), matcher=matcher, matcher_options=options, epochs=10, batch_size=32)
+    new = labelled(12, seed=1)
+    assert np.mean((model.predict(graph_pairs(new)) - new.upper) ** 2) < 0.5 * new.upper.var()
+
+
+@each_matcher
+def test_training_on_empty_and_one_node_graphs(matcher):
+    graphs = [nx.Graph(), nx.Graph(), molecule(1, 0), molecule(3, 0)]
+    labels = gmatch.label_pairs(graphs, method="exact", **LABELS)
+    model = train(labels, matcher=matcher, epochs=1, batch_size=1)
+    assert np.isfinite(model.predict(graph_pairs(labels))).all()
+
+
+def test_unequal_deletion_and_insertion_costs_are_learned():
+    graphs, costs = molecules(12), gmatch.Costs(node_del=4, edge_del=2)
+    pairs = list(itertools.permutations(range(12), 2))
+    labels = gmatch.label_pairs(graphs, pairs, method="exact", costs=costs, **LABELS)
+    model = train(labels, epochs=15, batch_size=32)
+    large, small = molecule(7, 99), molecule(2, 99)
+    pairs = [(large, small), (small, large)]
+    expected = [gmatch.ged(a, b, "exact", costs=costs, **LABELS) for a, b in pairs]
+    assert not model.symmetric
+    assert expected[0] > 2 * expected[1]
+    assert model.predict(pairs) == pytest.approx(expected, abs=3)
+
+
+@pytest.mark.parametrize(
+    ("matcher", "options"),
+    [
+        ("gdn", {"matrix": "full"}),
+        ("consensus", {"rounds": 3}),
+        ("consensus", {"rounds": 3, "matrix": "full"}),
+        ("consensus", {"rounds": 3, "normalize": "softmax"}),
+    ],
+    ids=str,
+)
+def test_likelihood_learns_to_find_a_shuffled_copy(matcher, options):
+    def with_copies(seed):
+        graphs = [molecule(7, [seed, index]) for index in range(16)]
+        return graphs + [shuffled(graph, index) for index, graph in enumerate(graphs)]
+
+    pairs = [(index, index + 16) for index in range(16)]
+    labels = gmatch.label_pairs(with_copies(0), pairs, method="exact", **LABELS)
+    model = train(
+        labels, matcher=matcher, matcher_options=options, loss="likelihood", epochs=10, batch_size=4
+    )
+    assert model.history["training_loss"][-1] < 0.5 * model.history["training_loss"][0]
+    graphs = with_copies(1)
+    _, maps = Proposer(model, graphs, graphs)(*np.array(pairs).T)
+    truth = [list(graphs[b]).index(("copy", node)) for a, b in pairs for node in graphs[a]]
+    assert np.mean(maps == truth) > 0.85

@@ -1,0 +1,64 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import gmatch
+from gmatch.learned import inference
+from gmatch.learned.matchers import MATCHERS
+from gmatch.learned.method import Proposer
+from gmatch.learned.network import Network
+from tests.learned.samples import LABELS, molecule, molecules, shuffled, trained
+
+GRAPHS = [nx.Graph(), *molecules(6, seed=7)]
+
+
+@pytest.mark.parametrize("matcher", MATCHERS)
+def test_a_match_has_the_estimate_true_bounds_and_a_real_path(matcher):
+    model = trained(matcher)
+    for a, b in zip(GRAPHS, reversed(GRAPHS[1:]), strict=False):
+        match = gmatch.match(a, b, "learned", model=model)
+        assert match.estimate == pytest.approx(model.predict([(a, b)])[0], abs=1e-4)
+        assert match.lower_bound <= gmatch.ged(a, b, "exact", **LABELS) <= match.upper_bound
+        assert match.distance == np.clip(match.estimate, match.lower_bound, match.upper_bound)
+        assert nx.is_isomorphic(match.apply(a), b, lambda x, y: x["atom"] == y["atom"])
+
+
+def test_the_rounded_plan_finds_a_copy_from_either_side(tmp_path):
+    trained().save(tmp_path / "model")
+    graph = molecule(9, 1)
+    larger = shuffled(graph)
+    larger.add_node("extra", atom="Pt")
+    for a, b in ((graph, larger), (larger, graph)):
+        assert gmatch.match(a, b, "learned", model=tmp_path / "model").upper_bound == 1
+
+
+@pytest.mark.parametrize("matcher", ["gdn", "simgnn"])
+def test_pairwise_agrees_with_ged_and_embeds_each_graph_once(matcher, monkeypatch):
+    def counting(self, graphs):
+        embedded.append(len(graphs))
+        return embed(self, graphs)
+
+    model, embed, embedded = trained(matcher), Network.embed, []
+    expected = [[gmatch.ged(a, b, "learned", model=model) for b in GRAPHS] for a in GRAPHS]
+    monkeypatch.setattr(Network, "embed", counting)
+    found = gmatch.pairwise(GRAPHS, method="learned", model=model, n_jobs=2)
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+    assert sum(embedded) == len(GRAPHS)
+
+
+def test_maps_keep_their_places_when_pairs_are_sorted_by_size(monkeypatch):
+    proposer = Proposer(trained(), GRAPHS, GRAPHS[::-1])
+    first, second = np.random.default_rng(0).integers(len(GRAPHS), size=(2, 20))
+    one_by_one = [proposer(first[[row]], second[[row]])[1] for row in range(20)]
+    monkeypatch.setitem(inference._NODE_PAIRS, "cpu", 200)
+    np.testing.assert_array_equal(proposer(first, second)[1], np.concatenate(one_by_one))
+
+
+def test_a_missing_model_and_other_costs_are_errors():
+    a, b = GRAPHS[2:4]
+    with pytest.raises(ValueError, match="needs model="):
+        gmatch.ged(a, b, "learned")
+    with pytest.raises(TypeError, match="Model or a path"):
+        gmatch.ged(a, b, "learned", model=3)
+    with pytest.raises(ValueError, match="costs"):
+        gmatch.ged(a, b, "learned", model=trained(), costs=gmatch.Costs(node_del=2))
