@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmatch.classical.budget import UNLIMITED, Budget, expired
-from gmatch.classical.jit import Floats, Ints, allocating_step, int_matrix, ints, kernel, step
+from gmatch.classical.jit import (
+    Floats,
+    Ints,
+    allocating_step,
+    inline_step,
+    int_matrix,
+    ints,
+    kernel,
+    step,
+)
 
 _FAR = 1 << 60
 _SCANNED = 1 << 62
@@ -124,7 +133,7 @@ def _reduce_rows(gain: Ints, rows: int, columns: int, state: Assignment, budget:
             row = outbid
 
 
-@step
+@inline_step
 def _augment(gain: Ints, columns: int, state: Assignment, start: int, spent: Ints) -> int:
     """Assign the free row `start` along a shortest path (Dijkstra); return that path's length.
 

@@ -26,6 +26,9 @@ from gmatch.classical.jit import Floats, Ints, allocating_step, int_matrix, ints
 from gmatch.classical.packed import FORBIDDEN, NO_BOUND, Batch, Graphs, Limits, Pairs
 from gmatch.classical.stars import Matcher, new_matcher, pair_up, star_gain, widest_span
 
+# What a caller wants. The last costs and bounds the maps that `pairs` comes with.
+MAP_ONLY, BOUND_ONLY, MAP_AND_BOUND, CHECK_OF_MAPS = range(4)
+
 
 class Scratch(NamedTuple):
     """Room for the largest pair of a list, used for all of them."""
@@ -186,10 +189,8 @@ def _adopt_map(batch: Batch, pairs: Pairs, pair: int, node_map: NodeMap) -> None
 
 
 @kernel
-def solve_bipartite(
-    batch: Batch, pairs: Pairs, limits: Limits, with_bound: bool, maps_given: bool
-) -> None:
-    """Answer pairs until none is left. With `maps_given`, only cost and bound those maps."""
+def solve_bipartite(batch: Batch, pairs: Pairs, limits: Limits, wants: int) -> None:
+    """Answer pairs until none is left."""
     scratch = _new_scratch(batch, pairs)
     node_map = new_node_map(len(scratch.left_codes))
     spent = ints(1, 0)
@@ -199,12 +200,17 @@ def solve_bipartite(
             return
         first, second = pairs.first[pair], pairs.second[pair]
         budget = Budget(limits.clock, deadline_of(limits), spent)
-        if not identity_is_free(batch, first, second, node_map):
-            if maps_given:
-                _adopt_map(batch, pairs, pair, node_map)
-            else:
-                _find_map(batch, first, second, scratch, node_map, budget)
-        bound = _branch_bound(batch, first, second, scratch, budget) if with_bound else NO_BOUND
+        has_map = identity_is_free(batch, first, second, node_map)
+        if not has_map and wants == CHECK_OF_MAPS:
+            _adopt_map(batch, pairs, pair, node_map)
+        elif not has_map and wants == BOUND_ONLY:
+            for i in range(node_count(batch.left, first)):
+                node_map.partner[i] = -1
+        elif not has_map:
+            _find_map(batch, first, second, scratch, node_map, budget)
+        bound = NO_BOUND
+        if wants != MAP_ONLY:
+            bound = _branch_bound(batch, first, second, scratch, budget)
         record(batch, pairs, pair, node_map, bound)
 
 

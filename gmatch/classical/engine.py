@@ -1,5 +1,15 @@
-"""The anytime engine behind the methods "exact" and "auto"."""
+"""The anytime engine behind the methods "exact", "auto" and "local".
 
+Three searches share the best map and take turns: tree search, annealing from fresh starts,
+and branch and bound on the Lagrangian bound. Either branching search can finish the proof
+alone. Turns are counted in work, not time, so a seed gives one answer on every machine.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gmatch.classical.annealing import Walk, anneal, jump_to, new_walk, typical_gain
 from gmatch.classical.answers import (
     deadline_of,
     identity_is_free,
@@ -9,16 +19,139 @@ from gmatch.classical.answers import (
     record,
     threshold_floor,
 )
-from gmatch.classical.budget import Budget
-from gmatch.classical.jit import ints, kernel
+from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue
+from gmatch.classical.growing import grow, uproot
+from gmatch.classical.jit import ints, kernel, merged_step, step
+from gmatch.classical.lagrangian import new_branching, search_branches
+from gmatch.classical.likeness import Likeness, hint_by_likeness, new_likeness
 from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
-from gmatch.classical.problem import new_best, new_problem
+from gmatch.classical.problem import Best, Problem, new_best, new_problem, offer, wanted
+from gmatch.classical.randomness import draw, fraction
+from gmatch.classical.relaxation import link_count
+from gmatch.classical.symmetry import guess_isomorphism
 from gmatch.classical.tree import new_tree, search_tree
+
+#: A larger relaxation takes too much memory.
+_MOST_RELAXED_SIZE = 1_000_000
+#: With less work than this for each of its variables, the relaxation is too rough to help.
+_LEAST_RELAXED_WORK = 500
+_ISOMORPHISM_WORK = 500_000_000
+_STARTS_PER_FRESH_ONE = 8
+
+
+class Allowance(NamedTuple):
+    """A pair may take `base + per_variable * size` of work, and never more than `most`."""
+
+    base: float
+    per_variable: float
+    most: float
+    #: Leave the other searches out, which is how the Lagrangian one is tested.
+    relaxation_only: bool = False
+
+
+@step
+def _size(problem: Problem) -> int:
+    """About the number of variables in the relaxation."""
+    return max(link_count(problem), problem.node_gain.size)
+
+
+@step
+def _opening_turn(problem: Problem, gap: float) -> float:
+    """Tree search goes first, and for long where few nodes or a narrow gap promise an end."""
+    is_promising = len(problem.node_gain) <= 12 or gap <= 2
+    return (3000.0 if is_promising else 20.0) * min(_size(problem), 2000)
+
+
+@step
+def _turns(problem: Problem, gap: float, has_relaxed: bool) -> tuple[float, float, float]:
+    """The work for annealing, the tree and the relaxation. `gap` is counted in edges' gains."""
+    turn = 2000.0 * min(_size(problem), 100_000) + 100_000
+    n = len(problem.node_gain)
+    is_dense = len(problem.rows.neighbour) >= 5 * n
+    is_hopeless = has_relaxed and gap > 15
+    suits_tree = has_relaxed and not is_hopeless and (n <= 18 or is_dense)
+    return turn * (1.0 if is_hopeless else 0.05), turn * (2.0 if suits_tree else 0.03), turn
+
+
+@step
+def _until(budget: Budget, limit: int, work: float) -> int:
+    return min(limit, budget.spent[0] + int(work))
+
+
+@merged_step
+def _try_another_start(
+    problem: Problem, likeness: Likeness, walk: Walk, best: Best, starts: int, budget: Budget
+) -> None:
+    """Grow a map from nothing or from part of the best one; anneal it, for longer each time."""
+    n = len(best.partner)
+    is_fresh = starts % _STARTS_PER_FRESH_ONE == 0
+    hint_by_likeness(problem, likeness, walk, budget)
+    jump_to(problem, walk, ints(n, -1) if is_fresh else best.partner, budget)
+    if not is_fresh:
+        uproot(problem, walk, budget)
+    grow(problem, walk, budget)
+    # A move changes more edges in a dense graph, so it takes more heat to get anywhere.
+    heat = 1 + fraction(draw(walk.random)) * np.sqrt(len(problem.rows.neighbour) / n)
+    anneal(problem, walk, best, 40 * n * min(starts + 1, 50), heat if starts else 1.0, budget)
+
+
+@merged_step
+def _search(
+    batch: Batch,
+    problem: Problem,
+    flipped: bool,
+    best: Best,
+    seed: int,
+    budget: Budget,
+    limit: int,
+    relaxation_only: bool,
+) -> int:
+    """Improve `best` until it is proved or the budget ends; return a bound on the gain."""
+    tree, scale = new_tree(problem, budget), typical_gain(problem)
+    bound = NO_BOUND
+    if not relaxation_only or problem.node_gain.size == 0:
+        bound = search_tree(problem, tree, best, budget, np.int64(0))
+        opening = _opening_turn(problem, (bound - wanted(best)) / scale)
+        bound = search_tree(problem, tree, best, budget, _until(budget, limit // 4, opening))
+    if bound < wanted(best) or expired(budget):
+        return bound
+
+    likeness = new_likeness(batch, problem, flipped, budget)
+    walk = new_walk(problem, seed, budget)
+    until = budget.spent[0] + _ISOMORPHISM_WORK
+    image = guess_isomorphism(likeness.rows, likeness.columns, budget, until)
+    if len(image) > 0:
+        offer(problem, image, best)
+
+    size, twins, starts = _size(problem), (tree.rows.twin, tree.columns.twin), 0
+    can_relax = size <= _MOST_RELAXED_SIZE and _LEAST_RELAXED_WORK * size < limit
+    # Built on its first turn. Numba has no optional tuples, so a list of one stands in.
+    branching = [new_branching(problem, scale, budget) for _ in range(0)]
+    while bound >= wanted(best) and may_continue(budget, limit):
+        gap = (bound - wanted(best)) / scale
+        annealing, branching_tree, relaxing = _turns(
+            problem, gap, len(branching) > 0 or not can_relax
+        )
+        until = _until(budget, limit, 0.0 if relaxation_only else annealing)
+        while bound >= wanted(best) and may_continue(budget, until):
+            _try_another_start(problem, likeness, walk, best, starts, budget)
+            starts += 1
+        if not relaxation_only and bound >= wanted(best) and not expired(budget):
+            until = _until(budget, limit, branching_tree)
+            bound = min(bound, search_tree(problem, tree, best, budget, until))
+        if can_relax and bound >= wanted(best) and may_continue(budget, limit):
+            if len(branching) == 0:
+                branching.append(new_branching(problem, scale, budget))
+            until = _until(budget, limit, relaxing)
+            bound = min(
+                bound, search_branches(problem, branching[0], twins, walk, best, budget, until)
+            )
+    return bound
 
 
 @kernel
-def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, work_limit: int) -> None:
-    """Answer pairs until none is left, giving each at most `work_limit`."""
+def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, allowance: Allowance) -> None:
+    """Answer pairs until none is left."""
     while True:
         pair = next_pair(pairs, limits)
         if pair < 0:
@@ -28,11 +161,22 @@ def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, work_limit: int)
         node_map = new_node_map(max(node_count(batch.left, first), node_count(batch.right, second)))
         bound = NO_BOUND
         if not identity_is_free(batch, first, second, node_map):
-            problem, flipped = new_problem(batch, first, second)
-            best = new_best(
-                problem, threshold_floor(batch, first, second, limits.threshold, node_map)
-            )
-            bound = search_tree(problem, new_tree(problem), best, budget, work_limit)
+            problem, flipped = new_problem(batch, first, second, budget)
+            floor = threshold_floor(batch, first, second, limits.threshold, node_map)
+            best = new_best(problem, floor)
+            if not expired(budget):
+                work = min(allowance.base + allowance.per_variable * _size(problem), allowance.most)
+                limit = int(min(work * limits.effort, UNLIMITED))
+                bound = _search(
+                    batch,
+                    problem,
+                    flipped,
+                    best,
+                    limits.seed,
+                    budget,
+                    limit,
+                    allowance.relaxation_only,
+                )
             for node in range(len(node_map.partner)):
                 node_map.partner[node] = -1
             for row, column in enumerate(best.partner):

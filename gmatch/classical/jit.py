@@ -1,4 +1,4 @@
-"""The three ways in which this project compiles a function, and its array aliases."""
+"""The ways in which this project compiles a function, and its array aliases."""
 
 import hashlib
 from collections.abc import Callable
@@ -32,6 +32,14 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def is_compiled(compiled: Any) -> bool:
+    """Whether a kernel is in memory or in the cache, so that calling it will not take long."""
+    if numba.config.DISABLE_JIT or compiled.overloads:
+        return True
+    index = getattr(compiled._cache, "_cache_file", None)
+    return index is not None and bool(index._load_index())
+
+
 def step(function: Function) -> Function:
     """Compile a part of a kernel that neither makes nor returns arrays.
 
@@ -40,9 +48,23 @@ def step(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False, **_INTERNAL)(function))
 
 
+def inline_step(function: Function) -> Function:
+    """Compile a `step` into its callers: a call copies every field of every tuple it is given."""
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_INTERNAL)(function))
+
+
 def allocating_step(function: Function) -> Function:
     """Compile a part of a kernel that makes or returns arrays."""
     return cast(Function, register_jitable(_nrt=True, **_INTERNAL)(function))
+
+
+def merged_step(function: Function) -> Function:
+    """Paste a function into its caller's source.
+
+    Numba optimises a function again with each caller, so every level near the top of a large
+    kernel costs as much compilation as all that lies below it.
+    """
+    return cast(Function, numba.njit(function, inline="always"))
 
 
 @allocating_step

@@ -2,6 +2,8 @@
 
 The smaller graph gives the rows and the larger the columns. Classes are numbered afresh, so
 that a search takes the same steps whichever other graphs were packed with this pair.
+
+Whatever is being built when time runs out is left unfinished, and must not be read.
 """
 
 import math
@@ -10,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gmatch.classical.answers import node_count
-from gmatch.classical.jit import Ints, allocating_step, int_matrix, ints, step
+from gmatch.classical.budget import Budget, expired
+from gmatch.classical.jit import Ints, allocating_step, inline_step, int_matrix, ints, step
 from gmatch.classical.packed import FORBIDDEN, Batch, Graphs
 
 
@@ -22,6 +25,8 @@ class Side(NamedTuple):
     arc_class: Ints
     node_class: Ints
     between: Ints
+    #: The batch's number for each of the graph's own arc classes.
+    batch_class: Ints
 
 
 class Problem(NamedTuple):
@@ -41,16 +46,21 @@ class Best(NamedTuple):
 
 
 @allocating_step
-def _new_side(graphs: Graphs, graph: int) -> tuple[Side, Ints]:
-    """The graph, and the batch's class for each of its own arc classes."""
+def _new_side(graphs: Graphs, graph: int, budget: Budget) -> Side:
     size, first_node = node_count(graphs, graph), graphs.node_start[graph]
     first_arc = graphs.arc_start[first_node]
     arcs = graphs.arc_start[first_node + size] - first_arc
     arc_start, arc_class, original = ints(size + 1, 0), ints(arcs, 0), ints(arcs + 1, 0)
     neighbour = graphs.neighbour[first_arc : first_arc + arcs]
-    between = np.zeros((size + 1, size + 1), np.int64)
+    between = int_matrix(size + 1, size + 1)
     classes = 1
-    for node in range(size):
+    for node in range(-1, size):
+        if expired(budget):
+            break
+        for other in range(size + 1):
+            between[node, other] = 0
+        if node < 0:
+            continue
         arc_start[node + 1] = graphs.arc_start[first_node + node + 1] - first_arc
         for arc in range(arc_start[node], arc_start[node + 1]):
             original[classes] = graphs.arc_class[first_arc + arc]
@@ -60,16 +70,20 @@ def _new_side(graphs: Graphs, graph: int) -> tuple[Side, Ints]:
             classes += own == classes
             arc_class[arc] = between[node, neighbour[arc]] = own
     node_class = graphs.node_class[first_node : first_node + size]
-    return Side(arc_start, neighbour, arc_class, node_class, between), original[:classes]
+    return Side(arc_start, neighbour, arc_class, node_class, between, original[:classes])
 
 
 @allocating_step
-def _select(table: Ints, left: Ints, right: Ints, flipped: bool) -> tuple[Ints, int]:
+def _select(
+    table: Ints, left: Ints, right: Ints, flipped: bool, budget: Budget
+) -> tuple[Ints, int]:
     """Some of a table's rows and columns, and their gains' common divisor."""
     rows, columns = (right, left) if flipped else (left, right)
     chosen = int_matrix(len(rows), len(columns))
     divisor, recent, older = 0, 0, 0
     for r in range(len(rows)):
+        if expired(budget):
+            break
         for c in range(len(columns)):
             gain = table[columns[c], rows[r]] if flipped else table[rows[r], columns[c]]
             chosen[r, c] = gain
@@ -79,13 +93,16 @@ def _select(table: Ints, left: Ints, right: Ints, flipped: bool) -> tuple[Ints, 
 
 
 @allocating_step
-def new_problem(batch: Batch, first: int, second: int) -> tuple[Problem, bool]:
+def new_problem(batch: Batch, first: int, second: int, budget: Budget) -> tuple[Problem, bool]:
     """The problem, and whether its rows are the second graph's nodes."""
-    left, left_arcs = _new_side(batch.left, first)
-    right, right_arcs = _new_side(batch.right, second)
+    left, right = _new_side(batch.left, first, budget), _new_side(batch.right, second, budget)
     flipped = len(left.node_class) > len(right.node_class)
-    node_gain, node_divisor = _select(batch.nodes.gain, left.node_class, right.node_class, flipped)
-    arc_gain, arc_divisor = _select(batch.bundles.gain, left_arcs, right_arcs, flipped)
+    node_gain, node_divisor = _select(
+        batch.nodes.gain, left.node_class, right.node_class, flipped, budget
+    )
+    arc_gain, arc_divisor = _select(
+        batch.bundles.gain, left.batch_class, right.batch_class, flipped, budget
+    )
     divisor = max(1, math.gcd(node_divisor, arc_divisor))
     if flipped:
         left, right = right, left
@@ -111,7 +128,7 @@ def degree(side: Side, node: int) -> int:
     return side.arc_start[node + 1] - side.arc_start[node]
 
 
-@step
+@inline_step
 def map_gain(problem: Problem, partner: Ints) -> int:
     rows, between = problem.rows, problem.columns.between
     twice = 0
@@ -141,22 +158,19 @@ def offer(problem: Problem, partner: Ints, best: Best) -> int:
 
 
 @allocating_step
-def new_scores(problem: Problem) -> Ints:
+def new_scores(problem: Problem, budget: Budget) -> Ints:
     """What each pair would gain beside the pairs anchored so far: none yet."""
     n, m = problem.node_gain.shape
     scores = int_matrix(n, m)
-    reset_scores(problem, scores)
+    for i in range(n):
+        if expired(budget):
+            break
+        for j in range(m):
+            scores[i, j] = problem.node_gain[i, j]
     return scores
 
 
-@step
-def reset_scores(problem: Problem, scores: Ints) -> None:
-    for i in range(scores.shape[0]):
-        for j in range(scores.shape[1]):
-            scores[i, j] = problem.node_gain[i, j]
-
-
-@step
+@inline_step
 def anchor(problem: Problem, scores: Ints, i: int, j: int, sign: int) -> int:
     """Credit (sign 1) or debit (-1) the pairs around i and j with their edge; return the work."""
     rows, columns = problem.rows, problem.columns

@@ -15,7 +15,7 @@ import numpy as np
 
 from gmatch.classical.assignment import Assignment, assign, new_assignment, reassign
 from gmatch.classical.budget import Budget, expired, may_continue
-from gmatch.classical.jit import Ints, allocating_step, int_matrix, ints, step
+from gmatch.classical.jit import Ints, allocating_step, inline_step, int_matrix, ints, step
 from gmatch.classical.packed import FORBIDDEN, NO_BOUND
 from gmatch.classical.problem import Best, Problem, Side, anchor, new_scores, offer, wanted
 from gmatch.classical.stars import Matcher, new_matcher, star_gain, widest_span
@@ -23,6 +23,8 @@ from gmatch.classical.twins import twin_rings
 
 _FREE, _DELETED = -2, -1
 _CLOSED = -1
+_UNSTARTED, _COMPLETE = -1, -2
+_BRANCHED, _PRUNED, _OUT_OF_TIME = range(3)
 # The columns of `Tree.path`, which has a row for each depth.
 _ROW, _GAIN, _BANS = range(3)
 
@@ -57,7 +59,6 @@ class Tree(NamedTuple):
     guesses: Ints
     #: Banned pairs as flat positions, after their count.
     bans: Ints
-    #: The depth: -1 before the start, -2 once the search is complete.
     depth: Ints
 
 
@@ -82,7 +83,7 @@ def _new_half(side: Side, classes: int) -> Half:
 
 
 @allocating_step
-def new_tree(problem: Problem) -> Tree:
+def new_tree(problem: Problem, budget: Budget) -> Tree:
     n, m = problem.node_gain.shape
     rows = _new_half(problem.rows, problem.arc_gain.shape[0])
     columns = _new_half(problem.columns, problem.arc_gain.shape[1])
@@ -96,7 +97,7 @@ def new_tree(problem: Problem) -> Tree:
     return Tree(
         rows,
         columns,
-        new_scores(problem),
+        new_scores(problem, budget),
         memo,
         matcher,
         int_matrix(min(m, _widest_square(n)), m),
@@ -106,7 +107,7 @@ def new_tree(problem: Problem) -> Tree:
         int_matrix(n + 1, m),
         int_matrix(n + 1, n),
         bans,
-        ints(1, -1),
+        ints(1, _UNSTARTED),
     )
 
 
@@ -116,7 +117,7 @@ def _widest_square(rows: int) -> int:
     return rows + rows // 2 + 3
 
 
-@step
+@inline_step
 def _list_free(half: Half) -> int:
     count = 0
     for node in range(len(half.partner)):
@@ -125,7 +126,7 @@ def _list_free(half: Half) -> int:
     return count
 
 
-@step
+@inline_step
 def _list_free_arcs(side: Side, half: Half, node: int) -> int:
     count = 0
     for arc in range(side.arc_start[node], side.arc_start[node + 1]):
@@ -134,7 +135,7 @@ def _list_free_arcs(side: Side, half: Half, node: int) -> int:
     return count
 
 
-@step
+@inline_step
 def _set_partner(side: Side, half: Half, node: int, partner: int) -> None:
     sign = 1 if partner == _FREE else -1
     half.partner[node] = partner
@@ -143,7 +144,7 @@ def _set_partner(side: Side, half: Half, node: int, partner: int) -> None:
         half.code[other] += sign * half.radix[side.between[other, node]]
 
 
-@step
+@inline_step
 def _place(problem: Problem, tree: Tree, i: int, j: int) -> None:
     _set_partner(problem.rows, tree.rows, i, j)
     if j != _DELETED:
@@ -151,7 +152,7 @@ def _place(problem: Problem, tree: Tree, i: int, j: int) -> None:
         anchor(problem, tree.scores, i, j, 1)
 
 
-@step
+@inline_step
 def _retract(problem: Problem, tree: Tree, i: int) -> None:
     """Free row i, and ban the pair just explored and its twins from the remaining siblings."""
     rows, columns, bans = tree.rows, tree.columns, tree.bans
@@ -177,7 +178,7 @@ def _retract(problem: Problem, tree: Tree, i: int) -> None:
             break
 
 
-@step
+@inline_step
 def _lift_bans(tree: Tree, keep: int) -> None:
     bans, width = tree.bans, tree.scores.shape[1]
     while bans[0] > keep:
@@ -185,12 +186,14 @@ def _lift_bans(tree: Tree, keep: int) -> None:
         bans[0] -= 1
 
 
-@step
+@inline_step
 def _fill_matrix(problem: Problem, tree: Tree, rows: int, columns: int, budget: Budget) -> bool:
     """Score the free pairs. False if time ran out."""
     ours, theirs, memo, matrix = tree.rows, tree.columns, tree.star_memo, tree.matrix
     has_memo = len(memo) > 0
     for r in range(rows):
+        if expired(budget):
+            return False
         i = ours.free[r]
         code, scores = np.uint64(ours.code[i]), tree.scores[i]
         for c in range(columns):
@@ -209,7 +212,7 @@ def _fill_matrix(problem: Problem, tree: Tree, rows: int, columns: int, budget: 
     return True
 
 
-@step
+@inline_step
 def _solve_matrix(
     tree: Tree, depth: int, rows: int, columns: int, floor: int, budget: Budget
 ) -> int:
@@ -236,7 +239,7 @@ def _solve_matrix(
     return reassign(tree.matrix, columns, columns, state, floor, budget)
 
 
-@step
+@inline_step
 def _complete_map(problem: Problem, tree: Tree, depth: int, rows: int, best: Best) -> None:
     """Offer the placed pairs with the assignment's, which also start the children's."""
     guess = tree.guesses[depth]
@@ -248,7 +251,7 @@ def _complete_map(problem: Problem, tree: Tree, depth: int, rows: int, best: Bes
     offer(problem, guess, best)
 
 
-@step
+@inline_step
 def _branching_row(problem: Problem, tree: Tree, rows: int, columns: int, room: int) -> int:
     """The free row that settles the most edges for the fewest children."""
     state, side = tree.state, problem.rows
@@ -267,7 +270,7 @@ def _branching_row(problem: Problem, tree: Tree, rows: int, columns: int, room: 
     return chosen
 
 
-@step
+@inline_step
 def _open_children(
     problem: Problem, tree: Tree, depth: int, r: int, columns: int, bound: int
 ) -> None:
@@ -287,15 +290,15 @@ def _open_children(
     child_bound[-1] = bound - (state.profit[r] + cheapest) if may_delete else _CLOSED
 
 
-@step
+@inline_step
 def _expand(problem: Problem, tree: Tree, depth: int, best: Best, budget: Budget) -> int:
-    """Bound the node at `depth`: 1 if it has children, 0 if it is pruned, -1 if time ran out."""
+    """Bound the node at `depth`, and open its children unless that prunes it."""
     rows, columns = _list_free(tree.rows), _list_free(tree.columns)
     if rows == 0:
         offer(problem, tree.rows.partner, best)
-        return 0
+        return _PRUNED
     if not _fill_matrix(problem, tree, rows, columns, budget):
-        return -1
+        return _OUT_OF_TIME
     placed = 2 * tree.path[depth, _GAIN]
     floor = 2 * wanted(best) - placed - 1
     bound = placed + _solve_matrix(tree, depth, rows, columns, floor, budget)
@@ -303,27 +306,24 @@ def _expand(problem: Problem, tree: Tree, depth: int, best: Best, budget: Budget
         _complete_map(problem, tree, depth, rows, best)
     room = bound - 2 * wanted(best)
     if room < 0:
-        return 0
+        return _PRUNED
     tree.path[depth, _BANS] = tree.bans[0]
     r = _branching_row(problem, tree, rows, columns, room)
     _open_children(problem, tree, depth, r, columns, bound)
     budget.spent[0] += rows * (20 + columns // 2)
-    return 1
+    return _BRANCHED
 
 
-@step
+@inline_step
 def _best_child(tree: Tree, depth: int) -> int:
     """The open child with the highest bound, or else the highest score. Deletion is -1."""
     child_bound, scores = tree.child_bound[depth], tree.scores[tree.path[depth, _ROW]]
     chosen = _DELETED
     for j in range(len(scores)):
-        if child_bound[j] >= child_bound[chosen] and scores[j] > FORBIDDEN // 2:
-            if (
-                chosen == _DELETED
-                or child_bound[j] > child_bound[chosen]
-                or scores[j] > scores[chosen]
-            ):
-                chosen = j
+        lead = child_bound[j] - child_bound[chosen]
+        wins_tie = lead == 0 and (chosen == _DELETED or scores[j] > scores[chosen])
+        if (lead > 0 or wins_tie) and scores[j] > FORBIDDEN // 2:
+            chosen = j
     return chosen
 
 
@@ -334,32 +334,35 @@ def search_tree(problem: Problem, tree: Tree, best: Best, budget: Budget, work_l
     The search is complete once that is below `wanted(best)`.
     """
     depth = tree.depth[0]
-    if depth == -1:
-        tree.path[0, _GAIN] = 0
-        outcome = _expand(problem, tree, np.int64(0), best, budget)
-        if outcome < 0:
-            return NO_BOUND
-        depth = 0 if outcome > 0 else -2
-    while depth >= 0 and may_continue(budget, work_limit):
-        i, j = tree.path[depth, _ROW], _best_child(tree, depth)
-        if tree.child_bound[depth, j] < 2 * wanted(best):
-            _lift_bans(tree, tree.path[depth, _BANS])
-            depth = depth - 1 if depth > 0 else -2
-            if depth >= 0:
-                _retract(problem, tree, tree.path[depth, _ROW])
-            continue
-        tree.path[depth + 1, _GAIN] = tree.path[depth, _GAIN] + (tree.scores[i, j] if j >= 0 else 0)
-        _place(problem, tree, i, j)
+    while depth == _UNSTARTED or (depth >= 0 and may_continue(budget, work_limit)):
+        i, j, gain = -1, _DELETED, 0
+        if depth >= 0:
+            i, j = tree.path[depth, _ROW], _best_child(tree, depth)
+            if tree.child_bound[depth, j] < 2 * wanted(best):
+                _lift_bans(tree, tree.path[depth, _BANS])
+                depth = depth - 1 if depth > 0 else _COMPLETE
+                if depth >= 0:
+                    _retract(problem, tree, tree.path[depth, _ROW])
+                continue
+            gain = tree.path[depth, _GAIN] + (tree.scores[i, j] if j >= 0 else 0)
+            _place(problem, tree, i, j)
+        tree.path[depth + 1, _GAIN] = gain
         # A map that has lost this much cannot recover, and deeper sums could overflow.
-        is_hopeless = tree.path[depth + 1, _GAIN] < FORBIDDEN // 2
-        outcome = 0 if is_hopeless else _expand(problem, tree, depth + 1, best, budget)
-        if outcome < 0:
+        outcome = (
+            _PRUNED if gain < FORBIDDEN // 2 else _expand(problem, tree, depth + 1, best, budget)
+        )
+        if outcome == _OUT_OF_TIME:
+            if depth == _UNSTARTED:
+                return NO_BOUND
             break  # The child stays open, and nothing resumes once time is up.
-        tree.child_bound[depth, j] = _CLOSED
-        if outcome > 0:
+        if depth >= 0:
+            tree.child_bound[depth, j] = _CLOSED
+        if outcome == _BRANCHED:
             depth += 1
-        else:
+        elif depth >= 0:
             _retract(problem, tree, i)
+        else:
+            depth = _COMPLETE
     tree.depth[0] = depth
     bound = wanted(best) - problem.divisor
     for level in range(depth + 1):

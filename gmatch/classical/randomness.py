@@ -1,0 +1,35 @@
+"""Hashing and random numbers whose state is passed in, and is the same on every machine."""
+
+import numpy as np
+
+from gmatch.classical.jit import Ints, step
+
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
+
+
+@step
+def mix(value: int) -> int:
+    """Scramble 64 bits, as SplitMix64 does."""
+    bits = np.uint64(value + _GOLDEN_RATIO)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+
+
+@step
+def draw(random: Ints) -> int:
+    """64 random bits. `random[0]` is the state."""
+    random[0] += _GOLDEN_RATIO
+    return mix(random[0])
+
+
+@step
+def below(bits: int, count: int) -> int:
+    """Turn the low 16 of some random bits into a number in `range(count)`."""
+    return ((bits & 0xFFFF) * count) >> 16
+
+
+@step
+def fraction(bits: int) -> float:
+    """Turn the low 16 of some random bits into a number in [0, 1)."""
+    return (bits & 0xFFFF) / 65536

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lapjv import lapjv
+
+from gmatch.classical.assignment import cheapest_assignment
+from tests.oracles import assignment_cost
+
+
+def total(cost):
+    columns = cheapest_assignment(cost)
+    rows = np.flatnonzero(columns >= 0)
+    assert len(set(columns[rows])) == len(rows) == min(cost.shape)
+    return cost[rows, columns[rows]].sum()
+
+
+@given(st.integers(0, 40), st.integers(0, 40), st.sampled_from([2, 5, 10**9]), st.integers(0, 999))
+def test_agrees_with_scipy(rows, columns, levels, seed):
+    cost = np.random.default_rng(seed).integers(-levels, levels, (rows, columns)).astype(float)
+    assert total(cost) == assignment_cost(cost)
+
+
+def test_agrees_with_the_lapjv_package():
+    cost = np.random.default_rng(0).random((300, 300))
+    assert cheapest_assignment(cost).tolist() == lapjv(cost, force_doubles=True)[0].tolist()
+
+
+@pytest.mark.parametrize("noise", [1e-15, 1e-12, 1e-9])
+def test_ends_on_near_ties(noise):
+    rng = np.random.default_rng(1)
+    for _ in range(50):
+        cost = rng.integers(0, 3, (50, 1)) * rng.integers(0, 3, 50) + noise * rng.random((50, 50))
+        assert total(cost) == pytest.approx(assignment_cost(cost), abs=1e-13)
+
+
+def test_refuses_nan():
+    with pytest.raises(ValueError, match="finite"):
+        cheapest_assignment([[np.nan]])
