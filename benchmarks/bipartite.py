@@ -11,7 +11,7 @@ from lapjv import lapjv
 from scipy.optimize import linear_sum_assignment
 
 import gmatch
-from benchmarks.suites import LABELS, Suite, best_time, parser, yardstick
+from benchmarks.suites import LABELS, Suite, beside_yardstick, best_time, run_parts
 from gmatch.classical.assignment import cheapest_assignment
 
 FIRST_CALL = (
@@ -29,18 +29,19 @@ def molecules(folder):
     def one_by_one():
         return [gmatch.ged(g, h, "bipartite", **LABELS) for g, h in suite.graph_pairs()]
 
-    unit = yardstick(folder)
-    each = best_time(lambda: all_pairs(1), 15) / count
+    seconds, unit = beside_yardstick(folder, suite.name, lambda: all_pairs(1))
+    each = seconds / count
     print(f"yardstick {unit * 1e6:.0f} us")
     print(f"pairwise: {each * 1e6:.2f} us a pair, 1/{unit / each:.1f} yardstick")
     print(f"mean distance on the suite's pairs: {all_pairs(1)[tuple(suite.pairs.T)].mean():.2f}")
     one, two = (best_time(lambda n=n: all_pairs(n), 15, time.perf_counter) for n in (1, 2))
     print(f"two threads: {one / two:.2f} times one")
-    each = best_time(one_by_one, 15) / len(suite.pairs)
+    seconds, unit = beside_yardstick(folder, suite.name, one_by_one)
+    each = seconds / len(suite.pairs)
     print(f"one ged call: {each * 1e6:.0f} us, {each / unit:.2f} yardsticks")
 
 
-def assignments():
+def assignments(_folder):
     solvers = {
         "gmatch": cheapest_assignment,
         "lapjv": lambda cost: lapjv(cost, force_doubles=True)[0],
@@ -55,7 +56,7 @@ def assignments():
             print(f"assignment {size} x {size}, {name}: {seconds * 1e6:,.0f} us")
 
 
-def start_up():
+def start_up(_folder):
     with tempfile.TemporaryDirectory() as cache:
         for state in "compiling", "compiled":
             start = time.perf_counter()
@@ -65,6 +66,4 @@ def start_up():
 
 
 if __name__ == "__main__":
-    molecules(parser(__doc__).parse_args().folder)
-    assignments()
-    start_up()
+    run_parts(__doc__, [molecules, assignments, start_up])

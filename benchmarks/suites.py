@@ -22,6 +22,16 @@ def parser(description):
     return arguments
 
 
+def run_parts(description, parts):
+    """Call the functions that the command line names, or all of them, with the folder."""
+    by_name = {part.__name__: part for part in parts}
+    arguments = parser(description)
+    arguments.add_argument("--only", nargs="+", choices=by_name, default=list(by_name))
+    chosen = arguments.parse_args()
+    for name in chosen.only:
+        by_name[name](chosen.folder)
+
+
 @functools.cache
 def reference(folder):
     """The folder's own loader, map cost and yardstick, which are independent of gmatch."""
@@ -57,6 +67,12 @@ def yardstick(folder, name="nci_21_30"):
     return module.yardstick_seconds(suite.pairs)
 
 
+def beside_yardstick(folder, name, call, repeats=9):
+    """The least CPU time of `call` and of the yardstick, in turns, as a machine's speed drifts."""
+    turns = [(best_time(call, 1), yardstick(folder, name)) for _ in range(repeats)]
+    return np.min(turns, axis=0)
+
+
 def best_time(call, repeats=5, clock=time.process_time):
     """The least time of several calls, after one that warms up."""
     call()
@@ -68,12 +84,14 @@ def best_time(call, repeats=5, clock=time.process_time):
     return min(times)
 
 
-def nci_molecules(folder):
-    """The 42,689 molecules of the NCI AIDS screen, with their ids as `graph["id"]`."""
+def nci_molecules(folder, count=None):
+    """The first `count` of the 42,689 molecules of the NCI AIDS screen, with their ids as `graph["id"]`."""
     graphs = []
     with gzip.open(Path(folder) / "data/files/nci_aids.txt.gz", "rt") as lines:
         for kind, *fields in map(str.split, lines):
             if kind == "t":
+                if len(graphs) == count:
+                    break
                 graphs.append(nx.Graph(id=int(fields[1])))
             elif kind == "v":
                 graphs[-1].add_node(int(fields[0]), label=int(fields[1]))

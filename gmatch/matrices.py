@@ -6,10 +6,12 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from gmatch.classical.jit import Floats, Ints
+from gmatch.classical.jit import Floats
 from gmatch.costs import Costs
 from gmatch.packing.comparison import graph_list
+from gmatch.solving.executors import check_executor
 from gmatch.solving.options import Options, thread_count
+from gmatch.solving.running import Block, run_blocks
 from gmatch.solving.solver import Solver
 from gmatch.solving.threads import Progress
 
@@ -32,12 +34,14 @@ def pairwise(
     seed: int = 0,
     model: Any = None,
     n_jobs: int | None = None,
+    executor: Any = None,
     progress: bool = True,
 ) -> Floats:
     """The matrix of distances from each of `graphs` to each of `others`, or to each other.
 
     Options are as in `ged`, with `timeout` for each pair. `n_jobs` is the number of threads,
-    by default one for each core. `progress` shows a bar on stderr after two seconds.
+    by default one for each core. `executor`, a `concurrent.futures.Executor` or a Dask `Client`,
+    takes the place of those threads. `progress` shows a bar on stderr after two seconds.
 
     >>> pairwise([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(3)])
     array([[0., 1., 2.],
@@ -47,7 +51,8 @@ def pairwise(
     options = Options(
         method, node_label, edge_label, costs, timeout, upper_bound, effort, solver, seed, model
     )
-    threads = thread_count(n_jobs)
+    thread_count(n_jobs)
+    check_executor(executor)
     graphs = graph_list(graphs)
     others = graphs if others is None else graph_list(others, "others")
     bound = Solver(graphs, others, options, needs_bounds=False)
@@ -57,9 +62,12 @@ def pairwise(
     mirrored = others is graphs and bound.is_symmetric()
     total = len(graphs) * (len(graphs) + 1) // 2 if mirrored else matrix.size
     unproved = 0
-    with Progress(total, progress) as bar:
-        for first, second in _blocks(len(graphs), len(others), mirrored):
-            answers = bound.solve(first, second, False, threads, bar)
+    blocks = _blocks(len(graphs), len(others), mirrored)
+    with (
+        Progress(total, progress) as bar,
+        run_blocks(bound, blocks, False, n_jobs, executor, bar) as pieces,
+    ):
+        for (_, _, first, second), answers in pieces:
             matrix[first, second] = distances = bound.distances(answers)
             if mirrored:
                 matrix[second, first] = distances
@@ -75,7 +83,7 @@ def pairwise(
     return matrix
 
 
-def _blocks(rows: int, columns: int, upper_triangle: bool) -> Iterator[tuple[Ints, Ints]]:
+def _blocks(rows: int, columns: int, upper_triangle: bool) -> Iterator[Block]:
     """The pairs, a few rows at a time, so that their list never rivals the matrix in size."""
     height = max(1, _BLOCK_PAIRS // columns)
     for start in range(0, rows, height):
@@ -83,4 +91,5 @@ def _blocks(rows: int, columns: int, upper_triangle: bool) -> Iterator[tuple[Int
         skipped = first if upper_triangle else np.zeros_like(first)
         lengths = columns - skipped
         offsets = np.repeat(np.cumsum(lengths) - columns, lengths)
-        yield np.repeat(first, lengths), np.arange(len(offsets)) - offsets
+        numbers = np.arange(len(offsets))
+        yield Block(None, numbers, np.repeat(first, lengths), numbers - offsets)

@@ -14,6 +14,7 @@ seeds = st.integers(0, 2**32)
 METHODS = [
     {"method": "exact"},
     {"method": "auto"},
+    {"method": "local"},
     {"method": "bipartite"},
     {"method": "bipartite", "solver": "lapjv"},
 ]

@@ -37,7 +37,12 @@ def test_searches_prove_the_distance(case, method):
 @each_case
 @pytest.mark.parametrize(
     "how",
-    [{"method": "bipartite"}, {"method": "bipartite", "solver": "lapjv"}, {"method": "exact"}],
+    [
+        {"method": "bipartite"},
+        {"method": "bipartite", "solver": "lapjv"},
+        {"method": "exact"},
+        {"method": "local"},
+    ],
 )
 def test_bounds_enclose_the_distance_and_edits_reach_the_target(case, how):
     g, h, labels, costs = problem(case)

@@ -37,14 +37,18 @@ def check_graph(graph: Any, name: str) -> None:
         raise TypeError(f"{name} must be a NetworkX graph, not a {type(graph).__name__}")
 
 
-def check_comparable(
-    graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable
-) -> None:
-    if len({graph.is_directed() for graph in graphs}) > 1:
+def check_directions(is_directed: set[bool]) -> None:
+    if len(is_directed) > 1:
         raise ValueError(
             "cannot compare a directed graph with an undirected one; "
             "convert one with to_directed() or to_undirected()"
         )
+
+
+def check_comparable(
+    graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable
+) -> None:
+    check_directions({graph.is_directed() for graph in graphs})
     for element, label in ("node", node_label), ("edge", edge_label):
         if label is not None:
             check_attribute_exists(label, element, all_attributes(graphs, element))
@@ -111,14 +115,15 @@ class Comparison:
 
     def deletion_costs(self) -> Floats:
         """The cost of deleting each left graph whole."""
-        return _whole_costs(self.left, inserting=False)
+        return whole_costs(self.left, inserting=False)
 
     def insertion_costs(self) -> Floats:
         """The cost of inserting each right graph whole."""
-        return _whole_costs(self.right, inserting=True)
+        return whole_costs(self.right, inserting=True)
 
 
-def _whole_costs(packed: Packed, inserting: bool) -> Floats:
+def whole_costs(packed: Packed, inserting: bool) -> Floats:
+    """The cost of inserting, or else of deleting, each graph."""
     node_cost, edge_cost = (
         price(each.pricing, [], each.kinds[1:])[0]
         if inserting

@@ -1,12 +1,17 @@
 """Which pairs to label. A choice gives any stretch of its pairs without listing the rest."""
 
+import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gmatch.classical.jit import Ints
+from gmatch.pairs.colours import mixed
+from gmatch.pairs.rows import BLOCK_ROWS
 from gmatch.solving.options import check_count
+from gmatch.solving.running import Block
 
 _SHUFFLE_ROUNDS = 6
 
@@ -34,45 +39,52 @@ def checked_pairs(pairs: Any, graph_count: int) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """The `listed` pairs, and then `drawn` of the pairs i < j: in order, or shuffled by `seed`."""
+    """The `listed` pairs; or else `drawn` of the pairs i < j, in order or shuffled by `seed`."""
 
     graph_count: int
-    listed: Ints
+    listed: Ints | None = None
     drawn: int = 0
     seed: int | None = None
 
     def __len__(self) -> int:
-        return len(self.listed) + self.drawn
+        return self.drawn if self.listed is None else len(self.listed)
 
     def rows(self, start: int, stop: int) -> tuple[Ints, Ints]:
         """The first and second graphs of the pairs from `start` to `stop`."""
-        ranks = np.arange(max(start, len(self.listed)), stop) - len(self.listed)
+        if self.listed is not None:
+            return self.listed[start:stop, 0].copy(), self.listed[start:stop, 1].copy()
+        ranks = np.arange(start, stop)
         if self.seed is not None:
-            ranks = _shuffled(ranks, pair_count(self.graph_count), self.seed)
-        first, second = pair_at(ranks, self.graph_count)
-        listed = self.listed[start:stop]
-        return np.concatenate([listed[:, 0], first]), np.concatenate([listed[:, 1], second])
+            ranks = shuffled(ranks, pair_count(self.graph_count), self.seed)
+        return pair_at(ranks, self.graph_count)
+
+    def blocks(self) -> Iterator[Block]:
+        """All the pairs, in blocks keyed by their numbers."""
+        for number, start in enumerate(range(0, len(self), BLOCK_ROWS)):
+            stop = min(start + BLOCK_ROWS, len(self))
+            yield Block(number, np.arange(start, stop), *self.rows(start, stop))
+
+    def description(self) -> dict[str, Any]:
+        """Enough, in JSON's types, to tell this choice from any other."""
+        if self.listed is None:
+            return {"drawn": self.drawn, "seed": self.seed}
+        return {"sha256": hashlib.sha256(self.listed.astype("<i8").tobytes()).hexdigest()}
 
 
 def choose(graph_count: int, pairs: Any, n_pairs: int | None, seed: int) -> Choice:
     if pairs is not None:
         if n_pairs is not None:
             raise ValueError("pass either pairs or n_pairs, not both")
-        return Choice(graph_count, checked_pairs(pairs, graph_count))
-    nothing, total = np.empty((0, 2), np.int64), pair_count(graph_count)
+        return Choice(graph_count, listed=checked_pairs(pairs, graph_count))
+    total = pair_count(graph_count)
     if n_pairs is None:
-        return Choice(graph_count, nothing, total)
-    check_pair_count(n_pairs, graph_count)
-    return Choice(graph_count, nothing, int(n_pairs), int(seed))
-
-
-def check_pair_count(n_pairs: int, graph_count: int) -> None:
+        return Choice(graph_count, drawn=total)
     check_count(n_pairs, "n_pairs")
-    if n_pairs > pair_count(graph_count):
+    if n_pairs > total:
         raise ValueError(
-            f"n_pairs is {n_pairs:,}, but {graph_count:,} graphs make only "
-            f"{pair_count(graph_count):,} pairs"
+            f"n_pairs is {n_pairs:,}, but {graph_count:,} graphs make only {total:,} pairs"
         )
+    return Choice(graph_count, drawn=int(n_pairs), seed=int(seed))
 
 
 def pair_count(graph_count: int) -> int:
@@ -87,7 +99,7 @@ def pair_at(ranks: Ints, graph_count: int) -> tuple[Ints, Ints]:
     return first, ranks - row_start[first] + first + 1
 
 
-def _shuffled(ranks: Ints, total: int, seed: int) -> Ints:
+def shuffled(ranks: Ints, total: int, seed: int) -> Ints:
     """A seeded permutation of `range(total)`, at `ranks`.
 
     A Feistel network permutes the next power of four; whatever lands outside goes round again.
@@ -95,24 +107,16 @@ def _shuffled(ranks: Ints, total: int, seed: int) -> Ints:
     """
     half_bits = max(1, (total.bit_length() + 1) // 2)
     mask = np.uint64((1 << half_bits) - 1)
-    keys = _mixed(_mixed(np.full(_SHUFFLE_ROUNDS, seed % 2**64, np.uint64)) + _round_numbers())
+    keys = mixed(
+        mixed(np.full(_SHUFFLE_ROUNDS, seed % 2**64, np.uint64))
+        + np.arange(1, _SHUFFLE_ROUNDS + 1, dtype=np.uint64)
+    )
     values = ranks.astype(np.uint64)
     pending = np.arange(len(values))
     while len(pending):
         high, low = values[pending] >> np.uint64(half_bits), values[pending] & mask
         for key in keys:
-            high, low = low, high ^ (_mixed(low + key) & mask)
+            high, low = low, high ^ (mixed(low + key) & mask)
         values[pending] = (high << np.uint64(half_bits)) | low
         pending = pending[values[pending] >= total]
     return values.astype(np.int64)
-
-
-def _round_numbers() -> np.ndarray:
-    return np.arange(1, _SHUFFLE_ROUNDS + 1, dtype=np.uint64)
-
-
-def _mixed(values: np.ndarray) -> np.ndarray:
-    """The finaliser of SplitMix64."""
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))

@@ -1,21 +1,24 @@
 """The entry point for labelling pairs."""
 
+import os
 from collections.abc import Hashable, Iterable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import networkx as nx
-import numpy as np
 
 from gmatch.costs import Costs
 from gmatch.packing.comparison import graph_list
 from gmatch.pairs.choosing import choose
+from gmatch.pairs.nearness import with_near_pairs
 from gmatch.pairs.pairset import PairSet
-from gmatch.pairs.rows import Maps, Rows
+from gmatch.pairs.rows import Contents, Rows
+from gmatch.solving.executors import check_executor
 from gmatch.solving.options import Options, thread_count
+from gmatch.solving.running import run_blocks
 from gmatch.solving.solver import Solver
 from gmatch.solving.threads import Progress
-
-_BLOCK_PAIRS = 50_000
 
 
 def label_pairs(
@@ -23,27 +26,67 @@ def label_pairs(
     pairs: Any = None,
     *,
     n_pairs: int | None = None,
+    near: float = 0.0,
     method: str = "auto",
     node_label: Hashable = None,
     edge_label: Hashable = None,
     costs: Costs | None = None,
     timeout: float | None = None,
+    upper_bound: float | None = None,
+    effort: float | None = None,
     seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
     n_jobs: int | None = None,
+    executor: Any = None,
     progress: bool = True,
 ) -> PairSet:
-    """Bounds and a node map for each pair, with a flag that says whether the label is exact."""
-    options = Options(method, node_label, edge_label, costs, timeout, seed=seed)
-    threads = thread_count(n_jobs)
+    """Label pairs of graphs with both bounds, a node map, and whether the label is exact.
+
+    Args:
+        pairs: Pairs of positions in `graphs`. By default, every i < j once.
+        n_pairs: Instead, a sample of this many distinct pairs, fixed by `seed`.
+        near: The share of that sample to pick among graphs that look alike.
+        out: A folder to write the labels to as they are made. The same call resumes it, and
+            one with more time or a stronger method tightens its unproved rows.
+
+    The other options are as in `ged` and `pairwise`.
+
+    >>> labels = label_pairs([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(3)])
+    >>> labels.upper.tolist(), bool(labels.exact.all())
+    ([1.0, 2.0, 3.0], True)
+    """
+    if method == "learned":
+        raise ValueError('labels come from the classical methods, not from method="learned"')
+    options = Options(
+        method, node_label, edge_label, costs, timeout, upper_bound, effort, seed=seed
+    )
+    thread_count(n_jobs)
+    check_executor(executor)
     graphs = graph_list(graphs)
     choice = choose(len(graphs), pairs, n_pairs, seed)
-    solver = Solver(graphs, graphs, options, needs_bounds=True)
-    pieces = []
+    solver = Solver(graphs, graphs, options)
+    contents = Contents(graphs, node_label, edge_label, solver.comparison.costs)
+    choice = with_near_pairs(choice, near, contents)
     with Progress(len(choice), progress) as bar:
-        for start in range(0, len(choice), _BLOCK_PAIRS):
-            first, second = choice.rows(start, min(start + _BLOCK_PAIRS, len(choice)))
-            answers = solver.solve(first, second, True, threads, bar)
-            maps = Maps(answers.map_start, answers.maps.astype(np.int32))
-            pieces.append(Rows(first, second, answers.lower, answers.upper, maps))
-    rows = Rows.join(pieces)
-    return PairSet(graphs, node_label, edge_label, solver.comparison.costs, rows[:4], rows.maps)
+        run = partial(
+            run_blocks, solver, keep_maps=True, n_jobs=n_jobs, executor=executor, progress=bar
+        )
+        if out is None:
+            with run(choice.blocks()) as pieces:
+                rows = Rows.join([Rows.of(*piece) for piece in pieces]).in_order()
+            return PairSet(contents, rows)
+
+        # Imported here, as Parquet takes longer to load than most calls take to finish.
+        from gmatch.pairs.filling import Filler
+        from gmatch.pairs.folder import writing
+        from gmatch.pairs.stored import StoredRows
+
+        with writing(Path(out), contents, choice, resume=True) as folder:
+            filler = Filler(folder, choice, options)
+            try:
+                with run(filler.blocks(bar)) as pieces:
+                    for piece in pieces:
+                        filler.accept(*piece)
+            finally:
+                filler.write_all()
+            return PairSet(contents, StoredRows(folder, folder.total_rows))

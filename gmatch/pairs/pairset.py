@@ -1,17 +1,24 @@
 """Pairs of graphs with bounds on their distances."""
 
+import os
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gmatch.classical.jit import Floats, Ints
-from gmatch.costs import Costs, costs_or_default
+from gmatch.costs import Costs, costs_or_default, same_costs
 from gmatch.packing.comparison import check_comparable, graph_list
 from gmatch.pairs.choosing import checked_pairs
-from gmatch.pairs.rows import Maps
+from gmatch.pairs.rows import Columns, Contents, Maps, Rows
+from gmatch.pairs.splits import split_graphs
+
+if TYPE_CHECKING:  # Parquet and torch are slow to import, so they load only when they are used.
+    from gmatch.pairs.stored import StoredRows
 
 
 class PairSet:
@@ -26,22 +33,50 @@ class PairSet:
         first, second, lower, upper, exact: Read-only arrays with an entry for each pair.
     """
 
-    def __init__(
-        self,
-        graphs: Sequence[nx.Graph],
-        node_label: Hashable,
-        edge_label: Hashable,
-        costs: Costs,
-        columns: tuple[Ints, Ints, Floats, Floats],
-        maps: Maps | None,
-    ) -> None:
-        self.graphs, self.costs = graphs, costs
-        self.node_label, self.edge_label = node_label, edge_label
-        self.first, self.second, self.lower, self.upper = columns
-        self.exact: NDArray[np.bool_] = self.lower == self.upper
-        self._maps = maps
-        for array in (*columns, self.exact):
-            array.flags.writeable = False
+    def __init__(self, contents: Contents, rows: "Rows | StoredRows") -> None:
+        self.graphs, self.node_label, self.edge_label, self.costs = self._contents = contents
+        self._rows = rows
+
+    @property
+    def first(self) -> Ints:
+        return _read_only(self._rows.columns.first)
+
+    @property
+    def second(self) -> Ints:
+        return _read_only(self._rows.columns.second)
+
+    @property
+    def lower(self) -> Floats:
+        return _read_only(self._rows.columns.lower)
+
+    @property
+    def upper(self) -> Floats:
+        return _read_only(self._rows.columns.upper)
+
+    @cached_property
+    def exact(self) -> NDArray[np.bool_]:
+        return _read_only(self.lower == self.upper)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, costs: Costs | None = None) -> "PairSet":
+        """Read a folder that `label_pairs` or `save` wrote, and check every shard.
+
+        Pass `costs` to put back cost functions, which are stored only by their name.
+        """
+        from gmatch.pairs import stored
+
+        contents, rows = stored.load(Path(path))
+        if costs is not None:
+            if not same_costs(costs_or_default(costs), contents.costs):
+                raise ValueError(f"{path} was labelled with other costs: {contents.costs}")
+            contents = contents._replace(costs=costs)
+        return cls(contents, rows)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the pairs and their graphs to a new or empty folder."""
+        from gmatch.pairs import stored
+
+        stored.save(Path(path), self._contents, self._rows.columns, self._rows.maps)
 
     @classmethod
     def from_distances(
@@ -58,7 +93,7 @@ class PairSet:
         """Labels from elsewhere. They count as exact, unless `lower` gives smaller lower bounds.
 
         >>> PairSet.from_distances([nx.path_graph(2), nx.path_graph(3)], [(0, 1)], [2])
-        <PairSet: 1 pairs of 2 graphs, 1 exact>
+        <PairSet: 1 pairs of 2 graphs>
         """
         graphs = graph_list(graphs)
         check_comparable(graphs, node_label, edge_label)
@@ -67,33 +102,87 @@ class PairSet:
         least = upper if lower is None else _checked_distances(lower, len(first), "lower")
         if (least > upper).any():
             raise ValueError(f"lower is above the distance in row {(least > upper).argmax()}")
-        columns = first, second, least, upper
-        return cls(graphs, node_label, edge_label, costs_or_default(costs), columns, None)
+        rows = Rows(
+            np.arange(len(first)), Columns(first, second, least, upper), Maps.none(len(first))
+        )
+        return cls(Contents(graphs, node_label, edge_label, costs_or_default(costs)), rows)
 
     def mapping(self, row: int) -> dict[Hashable, Hashable] | None:
-        """The node map that costs `upper[row]`, or None for labels that came without maps."""
+        """The node map that costs `upper[row]`, or None for a label that came without one."""
         row = range(len(self))[row]
-        if self._maps is None:
-            return None
-        start, partners = self._maps
+        start, partners = self._rows.maps
         sources, targets = self.graphs[self.first[row]], list(self.graphs[self.second[row]])
         positions = partners[start[row] : start[row + 1]]
+        if len(positions) != len(sources):
+            return None
         return {u: targets[j] for u, j in zip(sources, positions, strict=True) if j >= 0}
 
+    def split(
+        self, fractions: Sequence[float] = (0.8, 0.1, 0.1), *, seed: int = 0
+    ) -> tuple["PairSet", ...]:
+        """Split the graphs as `split_graphs` does, and give each side the pairs that lie within it.
+
+        Pairs across two sides are left out. To lose none, split the graphs before labelling.
+        """
+        labels = {"node_label": self.node_label, "edge_label": self.edge_label}
+        sides = split_graphs(self.graphs, fractions, seed=seed, **labels)
+        return tuple(self[np.isin(self.first, side) & np.isin(self.second, side)] for side in sides)
+
+    def dataset(
+        self, *, node_features: Any = None, edge_features: Any = None, like: "PairSet | None" = None
+    ) -> Any:
+        """The pairs as a PyTorch Geometric data set; see docs/labelling.md.
+
+        Pass the training labels as `like` for a test set, so that both share one vocabulary.
+        """
+        from gmatch.learned.data import pair_dataset
+
+        return pair_dataset(
+            self, node_features=node_features, edge_features=edge_features, like=like
+        )
+
+    def loader(
+        self,
+        batch_size: int = 128,
+        *,
+        shuffle: bool = False,
+        seed: int = 0,
+        num_workers: int = 0,
+        node_features: Any = None,
+        edge_features: Any = None,
+        like: "PairSet | None" = None,
+    ) -> Any:
+        """A PyTorch Geometric loader over `dataset`."""
+        from gmatch.learned.data import pair_loader
+
+        return pair_loader(
+            self,
+            batch_size=batch_size,
+            shuffle=shuffle,
+            seed=seed,
+            num_workers=num_workers,
+            node_features=node_features,
+            edge_features=edge_features,
+            like=like,
+        )
+
     def __len__(self) -> int:
-        return len(self.first)
+        return len(self._rows.numbers) if isinstance(self._rows, Rows) else self._rows.count
 
     def __getitem__(self, rows: Any) -> "PairSet":
         chosen = np.arange(len(self))[rows]
         if chosen.ndim != 1:
             raise TypeError("select rows with a slice, a mask or a list of positions")
-        columns = self.first[chosen], self.second[chosen], self.lower[chosen], self.upper[chosen]
-        maps = None if self._maps is None else self._maps.take(chosen)
-        return PairSet(self.graphs, self.node_label, self.edge_label, self.costs, columns, maps)
+        columns, maps = self._rows.columns.take(chosen), self._rows.maps.take(chosen)
+        return PairSet(self._contents, Rows(np.arange(len(chosen)), columns, maps))
 
     def __repr__(self) -> str:
-        exact = np.count_nonzero(self.exact)
-        return f"<PairSet: {len(self):,} pairs of {len(self.graphs):,} graphs, {exact:,} exact>"
+        return f"<PairSet: {len(self):,} pairs of {len(self.graphs):,} graphs>"
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
 
 
 def _checked_distances(distances: ArrayLike, count: int, name: str) -> Floats:

@@ -1,6 +1,8 @@
 """The table of methods. Adding one is a function here and a row in `METHODS`."""
 
 import importlib
+import logging
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,10 +10,9 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from gmatch.classical.bipartite import solve_bipartite
-from gmatch.classical.budget import UNLIMITED
-from gmatch.classical.engine import solve_by_search
-from gmatch.classical.jit import Ints
+from gmatch.classical.bipartite import BOUND_ONLY, MAP_AND_BOUND, MAP_ONLY, solve_bipartite
+from gmatch.classical.engine import Allowance, solve_by_search
+from gmatch.classical.jit import Ints, is_compiled
 from gmatch.classical.packed import Limits
 from gmatch.costs import costs_or_default, same_costs
 from gmatch.extras import require
@@ -21,14 +22,19 @@ from gmatch.solving.proposals import Task, answer_proposals, propose_with_lapjv
 #: Answers a task's pairs until none is left. Several threads may share one task.
 Worker = Callable[[Task, Limits], None]
 
-_AUTO_WORK = 1_000_000_000
+_log = logging.getLogger("gmatch")
+_EXACT = Allowance(math.inf, 0.0, math.inf)
+_AUTO = Allowance(7e8, 0.0, 7e8)
+_LOCAL = Allowance(5e5, 1600.0, 2e8)
 
 
 class Request(NamedTuple):
     options: Options
     graphs: Sequence[nx.Graph]
     others: Sequence[nx.Graph]
+    #: "bipartite" saves half its time where one of these is not needed.
     needs_bounds: bool
+    needs_maps: bool
 
 
 class Method(NamedTuple):
@@ -48,12 +54,16 @@ def _bipartite(request: Request) -> Worker:
     if request.options.solver == "lapjv":
         require("lapjv", "lapjv")
         return partial(answer_proposals, propose_with_lapjv)
-    with_bound = request.needs_bounds or request.options.upper_bound is not None
-    return lambda task, limits: solve_bipartite(task.batch, task.pairs, limits, with_bound, False)
+    wants = MAP_ONLY
+    if request.needs_bounds or request.options.upper_bound is not None:
+        wants = MAP_AND_BOUND if request.needs_maps else BOUND_ONLY
+    return lambda task, limits: solve_bipartite(task.batch, task.pairs, limits, wants)
 
 
-def _search(work_limit: int, _request: Request) -> Worker:
-    return lambda task, limits: solve_by_search(task.batch, task.pairs, limits, work_limit)
+def _search(allowance: Allowance, _request: Request) -> Worker:
+    if not is_compiled(solve_by_search):
+        _log.warning("gmatch is compiling its search, which takes about a minute, once.")
+    return lambda task, limits: solve_by_search(task.batch, task.pairs, limits, allowance)
 
 
 def _learned(request: Request) -> Worker:
@@ -70,10 +80,11 @@ def _learned(request: Request) -> Worker:
 
 _ANY = 1 << 40
 METHODS = {
-    "auto": Method(partial(_search, _AUTO_WORK), (), _ANY, 5_000, 400, True),
+    "auto": Method(partial(_search, _AUTO), (), _ANY, 5_000, 400, True),
     "bipartite": Method(_bipartite, ("solver",), 100_000_000, _ANY, 200_000, False),
-    "exact": Method(partial(_search, UNLIMITED), (), _ANY, 5_000, 400, True),
+    "exact": Method(partial(_search, _EXACT), (), _ANY, 5_000, 400, True),
     "learned": Method(_learned, ("model",), 100_000_000, _ANY, 0, False),
+    "local": Method(partial(_search, _LOCAL), ("effort",), _ANY, 5_000, 400, False),
 }
 _LAPJV = METHODS["bipartite"]._replace(most_nodes=1_000, instant_size=0)
 

@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmatch.classical.bipartite import fill_cost_matrix, solve_bipartite
+from gmatch.classical.bipartite import (
+    CHECK_OF_MAPS,
+    MAP_AND_BOUND,
+    fill_cost_matrix,
+    solve_bipartite,
+)
 from gmatch.classical.budget import claim
 from gmatch.classical.jit import Floats, Ints
 from gmatch.classical.packed import Batch, Limits, Pairs
@@ -45,7 +50,7 @@ def answer_proposals(propose: Propose, task: Task, limits: Limits) -> None:
         cursor = np.zeros(1, np.int64)
         first, second = pairs.first[rows], pairs.second[rows]
         some = Pairs(first, second, cursor, pairs.lower[rows], pairs.upper[rows], map_start, maps)
-        solve_bipartite(batch, some, limits, True, proposed is not None)
+        solve_bipartite(batch, some, limits, MAP_AND_BOUND if proposed is None else CHECK_OF_MAPS)
         if len(pairs.map_start):
             pairs.maps[pairs.map_start[rows.start] : pairs.map_start[rows.stop]] = maps
 

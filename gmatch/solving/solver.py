@@ -1,5 +1,6 @@
 """A method bound to packed graphs, ready to answer lists of pairs."""
 
+import time
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
@@ -9,6 +10,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.classical.answers import THRESHOLD_TOLERANCE
+from gmatch.classical.budget import claim
 from gmatch.classical.jit import Floats, Ints
 from gmatch.classical.packed import Batch, Limits, Pairs
 from gmatch.costs import costs_or_default
@@ -35,6 +37,13 @@ class Answers(NamedTuple):
     map_start: Ints
     maps: Ints
 
+    def take(self, rows: Ints) -> "Answers":
+        estimate = self.estimate[rows] if len(self.estimate) else self.estimate
+        start, positions = (
+            gather_runs(self.map_start, rows) if len(self.map_start) else (_NONE, _NONE)
+        )
+        return Answers(self.lower[rows], self.upper[rows], estimate, start, self.maps[positions])
+
 
 class Solver:
     def __init__(
@@ -43,7 +52,8 @@ class Solver:
         others: Sequence[nx.Graph],
         options: Options,
         *,
-        needs_bounds: bool,
+        needs_bounds: bool = True,
+        needs_maps: bool = True,
         pinned: Mapping[Hashable, Hashable] | None = None,
         comparison: Comparison | None = None,
     ) -> None:
@@ -57,7 +67,8 @@ class Solver:
             labels = options.node_label, options.edge_label
             comparison = Comparison.of(graphs, others, *labels, costs, pinned)
         self.comparison = comparison
-        self._worker = self.method.make_worker(Request(options, graphs, others, needs_bounds))
+        self.request = Request(options, graphs, others, needs_bounds, needs_maps)
+        self._worker = self.method.make_worker(self.request)
         self._threshold = np.inf if options.upper_bound is None else float(options.upper_bound)
 
     def is_symmetric(self) -> bool:
@@ -76,14 +87,20 @@ class Solver:
         return answers
 
     def solve(
-        self, first: Ints, second: Ints, keep_maps: bool, threads: int, progress: Progress
+        self,
+        first: Ints,
+        second: Ints,
+        keep_maps: bool,
+        threads: int,
+        progress: Progress,
+        seconds: float = np.inf,
     ) -> Answers:
+        """Answer the pairs. After `seconds` no more are begun, and their `upper` is left NaN."""
         answers = self._blank_answers(first, keep_maps)
         if len(first) == 0:
             return answers
         clock = Clock(ticking=self.options.timeout is not None)
-        limits = self._limits(clock.now)
-        cursors: list[tuple[Ints, int]] = []
+        limits, shift = self._limits(clock.now), _Shift(seconds)
         pieces: list[tuple[Ints, Answers]] = []
 
         def calls() -> Iterator[Callable[[], None]]:
@@ -92,25 +109,21 @@ class Solver:
                 if len(rows) < len(first):
                     piece = self._blank_answers(first[rows], keep_maps)
                     pieces.append((rows, piece))
-                if not cursors:  # Compile here, where Ctrl-C is seen and no timeout runs.
-                    with progress.paused():
-                        self._worker(_task(batch, _NONE, _NONE, _NONE, _NONE, piece), limits)
+                if not shift.has_begun:  # Compile here, where Ctrl-C is seen and no timeout runs.
+                    self._worker(_task(batch, _NONE, _NONE, _NONE, _NONE, piece), limits)
+                    progress.begin()
                 task = _task(batch, ours, theirs, first[rows], second[rows], piece)
-                cursors.append((task.pairs.cursor, len(rows)))
+                shift.add(task.pairs)
                 yield from [partial(self._worker, task, limits)] * min(threads, len(rows))
+                if shift.is_over:
+                    return
 
-        settled = [0, 0]  # The parts at the front that are all claimed, and their pairs.
-
-        def report() -> None:
-            while settled[0] < len(cursors) and cursors[settled[0]][0][0] > cursors[settled[0]][1]:
-                settled[:] = settled[0] + 1, settled[1] + cursors[settled[0]][1]
-            claimed = sum(min(int(cursor[0]), count) for cursor, count in cursors[settled[0] :])
-            progress.show(max(0, settled[1] + claimed - threads))
-
-        run_on_threads(calls(), threads, clock, report)
+        run_on_threads(
+            calls(), threads, clock, lambda: progress.show(max(0, shift.check() - threads))
+        )
         for rows, piece in pieces:
             _scatter(piece, rows, answers)
-        progress.advance(len(first))
+        progress.advance(len(first) - int(np.isnan(answers.upper).sum()))
         return answers
 
     def distances(self, answers: Answers) -> Floats:
@@ -150,7 +163,37 @@ class Solver:
             np.cumsum(self.comparison.left.sizes[first], out=map_start[1:])
             maps = np.empty(map_start[-1], np.int64)
         estimate = np.empty(0 if self.options.model is None else count)
-        return Answers(np.empty(count), np.empty(count), estimate, map_start, maps)
+        return Answers(np.empty(count), np.full(count, np.nan), estimate, map_start, maps)
+
+
+class _Shift:
+    """Counts the pairs that threads have begun, and lets them begin no more once time is up."""
+
+    def __init__(self, seconds: float) -> None:
+        self.has_begun = self.is_over = False
+        self._seconds, self._end = seconds, np.inf
+        self._open: list[Pairs] = []
+        self._closed_count = 0
+
+    def add(self, pairs: Pairs) -> None:
+        if not self.has_begun:
+            self.has_begun, self._end = True, time.monotonic() + self._seconds
+        self._open.append(pairs)
+
+    def check(self) -> int:
+        """How many pairs have been begun."""
+        lists, self._open, begun = self._open, [], 0
+        self.is_over = time.monotonic() > self._end
+        for pairs in lists:
+            count = len(pairs.first)
+            # A list that is not yet begun is left to begin, so that every call gets something done.
+            claimed = claim(pairs.cursor, count if self.is_over and pairs.cursor[0] else 0)
+            if claimed >= count or (self.is_over and claimed):
+                self._closed_count += min(claimed, count)
+            else:
+                self._open.append(pairs)
+                begun += claimed
+        return self._closed_count + begun
 
 
 def reported_distances(answers: Answers) -> Floats:

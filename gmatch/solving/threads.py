@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -48,6 +47,7 @@ class Progress:
     def __init__(self, total: int, enabled: bool, done: int = 0) -> None:
         self.total, self.done = total, done
         self._show_after = time.monotonic() + _QUIET_SECONDS if enabled else np.inf
+        self._has_begun = False
         self._bar: Any = None
 
     def __enter__(self) -> "Progress":
@@ -57,12 +57,10 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Time spent here does not make the work count as long."""
-        start = time.monotonic()
-        yield
-        self._show_after += time.monotonic() - start
+    def begin(self) -> None:
+        """The first call marks the end of compilation, which does not make the work long."""
+        if not self._has_begun and self._show_after < np.inf:
+            self._has_begun, self._show_after = True, time.monotonic() + _QUIET_SECONDS
 
     def show(self, under_way: int = 0) -> None:
         """Show the finished pairs and `under_way` more."""

@@ -1,0 +1,127 @@
+"""Labelling to disk: its speed, its memory, and what survives a kill."""
+
+import random
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import gmatch
+from benchmarks.suites import LABELS, Suite, nci_molecules, run_parts, yardstick
+
+
+def small_molecules(folder):
+    graphs = [graph for graph in nci_molecules(folder) if len(graph) <= 10]
+    gmatch.label_pairs(graphs[:2], method="exact")
+    with tempfile.TemporaryDirectory() as out:
+        start = time.perf_counter()
+        labels = gmatch.label_pairs(
+            graphs, method="exact", out=out, n_jobs=2, progress=False, **LABELS
+        )
+        seconds = time.perf_counter() - start
+    share = seconds / len(labels) / yardstick(folder, "nci_02_10")
+    print(
+        f"{labels.exact.sum():,} exact labels of {len(labels):,} pairs of {len(graphs)} molecules: "
+        f"{seconds:.1f} s, {share:.2f} yardsticks a pair"
+    )
+
+
+def in_new_process(function, *arguments):
+    """The command that calls one of this module's functions."""
+    code = f"from benchmarks.labelling import *; {function.__name__}(*sys.argv[1:])"
+    return [sys.executable, "-c", code, *map(str, arguments)]
+
+
+def label_many(folder, count, out):
+    graphs, start = nci_molecules(folder, 5000), time.perf_counter()
+    options = {"method": "bipartite", "progress": False, **LABELS}
+    gmatch.label_pairs(graphs, n_pairs=int(count), out=out, **options)
+    size = sum(file.stat().st_size for file in Path(out).iterdir())
+    print(
+        f"{int(count):,} bipartite labels: {time.perf_counter() - start:.0f} s, peak "
+        f"{peak_megabytes():.0f} MB of memory, {size / 1e6:.0f} MB on disk"
+    )
+
+
+def all_distances(folder):
+    graphs, start = nci_molecules(folder, 10_000), time.perf_counter()
+    matrix = gmatch.pairwise(graphs, method="bipartite", progress=False, **LABELS)
+    print(
+        f"pairwise over {len(graphs):,} molecules: {time.perf_counter() - start:.0f} s, peak "
+        f"{peak_megabytes():.0f} MB for a matrix of {matrix.nbytes / 1e6:.0f} MB"
+    )
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+
+
+def memory(folder):
+    for count in 1_000_000, 10_000_000:
+        with tempfile.TemporaryDirectory() as out:
+            subprocess.run(in_new_process(label_many, folder, count, out), check=True)
+
+
+def matrix_memory(folder):
+    subprocess.run(in_new_process(all_distances, folder), check=True)
+
+
+def label_until_killed(out):
+    graphs = gmatch.generate.molecules(600, (5, 9))
+    gmatch.ged(*graphs[:2], "bipartite")
+    print(flush=True)
+    gmatch.label_pairs(graphs, method="bipartite", out=out, progress=False, **LABELS)
+
+
+def kills(_folder):
+    def run(out, seconds=None):
+        with subprocess.Popen(
+            in_new_process(label_until_killed, out), stdout=subprocess.PIPE
+        ) as child:
+            child.stdout.readline()
+            start = time.perf_counter()
+            try:
+                assert child.wait(seconds) == 0
+            except subprocess.TimeoutExpired:
+                child.kill()
+        return time.perf_counter() - start
+
+    def table(out):
+        rows = pd.read_parquet(out).sort_values("row", ignore_index=True)
+        return rows.assign(mapping=rows["mapping"].map(bytearray))
+
+    rng, same = random.Random(0), 0
+    with tempfile.TemporaryDirectory() as scratch:
+        whole, broken = Path(scratch, "whole"), Path(scratch, "broken")
+        seconds, expected = run(whole), table(whole)
+        for _ in range(20):
+            for _ in range(2):
+                run(broken, rng.uniform(0, 0.6 * seconds))
+            run(broken)
+            same += table(broken).equals(expected)
+            shutil.rmtree(broken)
+    print(f"killed twice at random moments: the same rows in {same} of 20 trials")
+
+
+def relabel(folder):
+    """Kept in build/relabelled, where a second run resumes them and other benchmarks read them."""
+    for name in "aids30", "pref_att":
+        suite, out = Suite(folder, name), Path("build/relabelled", name)
+        labels = gmatch.label_pairs(suite.graphs, suite.pairs, out=out, **suite.options)
+        excess = suite.upper - labels.upper
+        print(
+            f"{name}: {labels.exact.mean():.1%} of {len(labels):,} pairs proved; mean distance "
+            f"{labels.upper.mean():.1f}. The published label is too high on {np.mean(excess > 0):.1%}, "
+            f"by {excess.mean():.1f} on average over all pairs (RMSE {np.sqrt(np.mean(excess**2)):.1f}), "
+            f"and below our lower bound on {np.count_nonzero(suite.upper < labels.lower)}"
+        )
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, [small_molecules, memory, matrix_memory, kills, relabel])

@@ -1,0 +1,157 @@
+"""A folder of labelled pairs: a manifest, the graphs, and shards. See docs/formats.md."""
+
+import hashlib
+import json
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from gmatch.files import UNFINISHED, write_atomically
+from gmatch.pairs.choosing import Choice
+from gmatch.pairs.graph_files import GraphEncoder, decode_graphs
+from gmatch.pairs.rows import BLOCK_ROWS, Contents, Rows
+from gmatch.pairs.shards import Shard, read_shard, write_shard
+from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value
+
+FORMAT, VERSION = "gmatch-pairs", 1
+# Readers of a Parquet folder skip names that start with an underscore.
+_MANIFEST, _GRAPHS, _LOCK = "_manifest.json", "_graphs.jsonl", "_lock"
+_SHARD_NAME = re.compile(r"part-(\d{6,})-(\d{5,})\.parquet")
+_DESCRIBING = ("graphs", "node_label", "edge_label", "costs", "pairs")
+
+
+class Folder:
+    def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
+        self.path, self._manifest = path, manifest
+        self.total_rows: int = manifest["rows"]
+        described = json.dumps([manifest[name] for name in _DESCRIBING], sort_keys=True)
+        self._fingerprint = _digest(described.encode())
+
+    @classmethod
+    def open(cls, path: Path) -> "Folder":
+        file = path / _MANIFEST
+        if not file.is_file():
+            raise FileNotFoundError(
+                f"{path} is not a folder of labelled pairs: it has no {_MANIFEST}"
+            )
+        try:
+            manifest = json.loads(file.read_bytes())
+            if manifest["format"] != FORMAT:
+                raise ValueError(f"its format is {manifest['format']!r}")
+            if manifest["version"] == VERSION:
+                return cls(path, manifest)
+        except (ValueError, KeyError, TypeError) as error:
+            raise ValueError(f"{file} is damaged: {error!r}") from error
+        raise ValueError(
+            f"{path} has format version {manifest['version']!r}, and this gmatch reads "
+            f"version {VERSION}. Upgrade gmatch"
+        )
+
+    def contents(self) -> Contents:
+        text = (self.path / _GRAPHS).read_bytes()
+        if _graphs_digest(text) != self._manifest["graphs"]:
+            raise ValueError(
+                f"{self.path / _GRAPHS} is damaged. "
+                "Repeat the label_pairs call that wrote the folder, and it is written again"
+            )
+        try:
+            labels = (decode_value(self._manifest[name]) for name in ("node_label", "edge_label"))
+            node_label, edge_label = labels
+            costs = decode_costs(self._manifest["costs"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise ValueError(f"{self.path / _MANIFEST} is damaged: {error!r}") from error
+        return Contents(decode_graphs(text), node_label, edge_label, costs)
+
+    def shards(self) -> dict[int, list[Path]]:
+        """The shards of each block that has any, in order."""
+        found: dict[int, list[Path]] = {}
+        for path in sorted(self.path.iterdir()):
+            if name := _SHARD_NAME.fullmatch(path.name):
+                found.setdefault(int(name[1]), []).append(path)
+        return found
+
+    def read(self, path: Path) -> Shard:
+        return read_shard(path, self._fingerprint)
+
+    def read_block(self, paths: Sequence[Path]) -> Rows:
+        rows = Rows.join([self.read(path).rows for path in paths]).in_order()
+        if (rows.numbers[1:] == rows.numbers[:-1]).any():
+            names = ", ".join(path.name for path in paths)
+            raise ValueError(f"rows are repeated among the shards {names} of {self.path}")
+        return rows
+
+    def write(self, path: Path, shard: Shard) -> None:
+        write_shard(path, shard, self._fingerprint)
+
+    def add(self, block: int, shard: Shard) -> None:
+        """Name the shard after its first row, which no other shard can hold."""
+        offset = shard.rows.numbers[0] - block * BLOCK_ROWS
+        self.write(self.path / f"part-{block:06d}-{offset:05d}.parquet", shard)
+
+
+@contextmanager
+def writing(path: Path, contents: Contents, choice: Choice, resume: bool) -> Iterator[Folder]:
+    """Create the folder or check that it holds the same job, and keep other writers out."""
+    encoder = GraphEncoder(contents.node_label, contents.edge_label, contents.costs)
+    costs, graphs = encode_costs(contents.costs), encoder.encode(contents.graphs)
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "rows": len(choice),
+        "graphs": _graphs_digest(graphs),
+        "node_label": encode_value(contents.node_label),
+        "edge_label": encode_value(contents.edge_label),
+        "costs": costs,
+        "pairs": choice.description(),
+    }
+    path.mkdir(parents=True, exist_ok=True)
+    names = {file.name for file in path.iterdir() if not file.name.startswith(".")}
+    if names - {_GRAPHS, _LOCK} and not (resume and _MANIFEST in names):
+        raise FileExistsError(f"{path} already holds other files; choose a new or empty folder")
+    lock = filelock.FileLock(path / _LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise RuntimeError(f"another writer is already labelling into {path}") from None
+    try:
+        is_new = not (path / _MANIFEST).exists()
+        if not is_new:
+            _check_same_job(Folder.open(path), manifest)
+        for leftover in path.glob(UNFINISHED):
+            leftover.unlink()
+        if not (path / _GRAPHS).exists() or (path / _GRAPHS).read_bytes() != graphs:
+            write_atomically(path / _GRAPHS, graphs)
+        if is_new:
+            write_atomically(path / _MANIFEST, json.dumps(manifest, indent=1).encode())
+            if encoder.left_out:
+                listed = ", ".join(sorted(encoder.left_out))
+                message = (
+                    f"attributes that cannot be stored, and do not count, are left out: {listed}"
+                )
+                warnings.warn(message, stacklevel=5)
+        yield Folder(path, manifest)
+    finally:
+        lock.release()
+
+
+def _check_same_job(folder: Folder, manifest: dict[str, Any]) -> None:
+    differing = [name for name in _DESCRIBING if folder._manifest[name] != manifest[name]]
+    if differing:
+        raise ValueError(
+            f"{folder.path} holds labels made with other {' and '.join(differing)}. "
+            "Repeat the first call to resume it, or choose another folder"
+        )
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _graphs_digest(text: bytes) -> str:
+    """Line endings do not count, since Git may change them."""
+    return _digest(b"\n".join(text.splitlines()))

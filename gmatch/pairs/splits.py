@@ -1,0 +1,77 @@
+"""Splitting a collection so that no graph has a copy on another side."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import networkx as nx
+import numpy as np
+
+from gmatch.classical.jit import Ints
+from gmatch.packing.comparison import graph_list
+from gmatch.pairs.choosing import shuffled
+from gmatch.pairs.colours import by_labels_alone, colour_rounds, run_hashes
+from gmatch.solving.methods import check_size
+from gmatch.solving.options import Options, check_count, check_non_negative, thread_count
+from gmatch.solving.solver import Solver
+from gmatch.solving.threads import Progress
+
+_ROUNDS = 4
+
+
+def split_graphs(
+    graphs: Iterable[nx.Graph],
+    fractions: Sequence[float] = (0.8, 0.1, 0.1),
+    *,
+    node_label: Hashable = None,
+    edge_label: Hashable = None,
+    seed: int = 0,
+) -> tuple[list[int], ...]:
+    """Positions in `graphs`, a list for each fraction, with isomorphic graphs in the same list.
+
+    Graphs are isomorphic if their structure and named labels agree. The lists come as near to
+    the fractions as the groups of copies allow.
+
+    >>> sorted(split_graphs([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(2)], (0.5, 0.5)))
+    [[0, 2], [1]]
+    """
+    graphs = graph_list(graphs)
+    check_count(seed, "seed")
+    if not isinstance(fractions, Iterable):
+        raise TypeError(f"fractions must be a list such as (0.8, 0.2), not {fractions!r}")
+    for fraction in fractions:
+        check_non_negative(fraction, "a fraction")
+    if abs(sum(fractions) - 1) > 1e-6:
+        raise ValueError(f"fractions must add up to 1, not {sum(fractions):g}")
+    original = first_copies(graphs, node_label, edge_label)
+    _, group_of_graph, sizes = np.unique(original, return_inverse=True, return_counts=True)
+    order = shuffled(np.arange(len(sizes)), len(sizes), seed)
+    room = np.array(fractions, float) * len(graphs)
+    # Groups too large to fit anywhere go first, while the others can still make up for them.
+    order = order[np.argsort(sizes[order] <= room[room > 0].min(initial=np.inf) / 4, kind="stable")]
+    side_of_group, wanted = np.empty(len(sizes), np.int64), np.maximum(room, 1e-9)
+    for group in order:
+        # Fill the sides in step, so that each gets its share of every size of group.
+        side = side_of_group[group] = np.argmax((room - sizes[group] / 2) / wanted)
+        room[side] -= sizes[group]
+    sides = side_of_group[group_of_graph]
+    return tuple(np.flatnonzero(sides == side).tolist() for side in range(len(room)))
+
+
+def first_copies(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable) -> Ints:
+    """For each graph, the position of the first one that is isomorphic to it."""
+    comparison = by_labels_alone(graphs, node_label, edge_label)
+    *_, colours = colour_rounds(comparison.left.arrays, _ROUNDS)
+    hashes = run_hashes(colours, comparison.left.arrays.node_start)
+    options = Options("exact", node_label, edge_label, upper_bound=0)
+    solver = Solver(graphs, graphs, options, comparison=comparison)
+    original, unsettled = np.arange(len(graphs)), np.arange(len(graphs))
+    while len(unsettled):  # Equal hashes only make a suspect. Those cleared try the next one.
+        _, leaders, bucket = np.unique(hashes[unsettled], return_index=True, return_inverse=True)
+        leader = unsettled[leaders[bucket]]
+        leader, suspect = leader[leader != unsettled], unsettled[leader != unsettled]
+        largest = int(comparison.left.sizes[suspect].max(initial=0))
+        check_size(options, solver.method, largest, largest)
+        answers = solver.solve(leader, suspect, False, thread_count(None), Progress(0, False))
+        is_copy = answers.upper == 0
+        original[suspect[is_copy]] = leader[is_copy]
+        unsettled = suspect[~is_copy]
+    return original

@@ -1,0 +1,69 @@
+"""Reading a folder's rows, and saving rows that were made in memory."""
+
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from gmatch.pairs.choosing import Choice
+from gmatch.pairs.folder import Folder, writing
+from gmatch.pairs.rows import Columns, Contents, Maps, Rows
+from gmatch.pairs.shards import Attempts, Shard
+from gmatch.solving.options import Options
+
+#: More rows than this stay on disk until they are asked for.
+_MOST_READ_AT_ONCE = 500_000
+
+
+class StoredRows:
+    """A folder's rows as they are now."""
+
+    def __init__(self, folder: Folder, count: int | None = None) -> None:
+        """Without `count`, every shard is checked and counted."""
+        self._folder, self._path = folder, folder.path.resolve()
+        folder.path = self._path  # The working directory may change before a late read.
+        self._shards = folder.shards()
+        self._stamps = self._current_stamps()
+        if folder.total_rows <= _MOST_READ_AT_ONCE:
+            rows = Rows.join(list(self._blocks()))
+            self.columns, self.maps, count = rows.columns, rows.maps, len(rows.numbers)
+        self.count = sum(len(rows.numbers) for rows in self._blocks()) if count is None else count
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns.join([rows.columns for rows in self._blocks()])
+
+    @cached_property
+    def maps(self) -> Maps:
+        return Maps.join([rows.maps for rows in self._blocks()])
+
+    def _current_stamps(self) -> list[tuple[int, int]]:
+        stats = (path.stat() for paths in self._shards.values() for path in paths)
+        return [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+
+    def _blocks(self) -> Iterator[Rows]:
+        if self._current_stamps() != self._stamps:
+            raise RuntimeError(f"{self._path} has changed since it was opened; load it again")
+        return map(self._folder.read_block, self._shards.values())
+
+
+def load(path: Path) -> tuple[Contents, StoredRows]:
+    folder = Folder.open(path)
+    contents, rows = folder.contents(), StoredRows(folder)
+    if rows.count < folder.total_rows:
+        warnings.warn(
+            f"{path} is unfinished: it holds {rows.count:,} of {folder.total_rows:,} pairs. "
+            "Repeat the label_pairs call that wrote it to label the rest",
+            stacklevel=3,
+        )
+    return contents, rows
+
+
+def save(path: Path, contents: Contents, columns: Columns, maps: Maps) -> None:
+    choice = Choice(len(contents.graphs), listed=np.column_stack([columns.first, columns.second]))
+    with writing(path, contents, choice, resume=False) as folder:
+        for block in choice.blocks():
+            rows = Rows(block.rows, columns.take(block.rows), maps.take(block.rows))
+            folder.add(block.key, Shard(rows, Attempts.of(Options("given"), len(block.rows))))

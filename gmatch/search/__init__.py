@@ -1,0 +1,1 @@
+"""Exact similarity search over a collection of graphs."""

@@ -1,0 +1,143 @@
+"""Range and nearest-neighbour queries, by filters that grow dearer as candidates grow fewer."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+
+from gmatch.classical.jit import Ints
+from gmatch.costs import Costs, costs_or_default
+from gmatch.packing.comparison import Comparison, check_directions, check_graph, graph_list
+from gmatch.packing.graphs import pack
+from gmatch.search.shelves import counting_bounds, shelve
+from gmatch.solving.methods import METHODS, check_size
+from gmatch.solving.options import Options, check_count, check_non_negative, thread_count
+from gmatch.solving.solver import Solver, is_beyond
+from gmatch.solving.threads import Progress
+
+#: A search for the nearest graphs widens its radius by at least this factor each time.
+_LEAST_WIDENING = 1.1
+
+
+class Neighbors(list[tuple[int, float]]):
+    """Pairs of a position and a proved distance, nearest first, then by position.
+
+    Attributes:
+        undecided: The positions of the graphs that may belong here, but whose distance a
+            timeout left unproved.
+    """
+
+    def __init__(
+        self, found: Iterable[tuple[int, float]] = (), undecided: Iterable[int] = ()
+    ) -> None:
+        super().__init__(found)
+        self.undecided = list(undecided)
+
+    def __repr__(self) -> str:
+        return f"Neighbors({super().__repr__()}, undecided={self.undecided})"
+
+
+class Index:
+    """Exact search in a collection, by the distance from a query to each graph.
+
+    The graphs are read once, here. Options are as in `pairwise`.
+
+    >>> index = Index([nx.path_graph(4), nx.cycle_graph(4), nx.complete_graph(5)])
+    >>> index.within(nx.path_graph(4), 1)
+    Neighbors([(0, 0.0), (1, 1.0)], undecided=[])
+    """
+
+    def __init__(
+        self,
+        graphs: Iterable[nx.Graph],
+        *,
+        node_label: Hashable = None,
+        edge_label: Hashable = None,
+        costs: Costs | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        graphs = graph_list(graphs)
+        self._threads, self._costs = thread_count(n_jobs), costs_or_default(costs)
+        self._largest = max(map(len, graphs), default=0)
+        check_size(Options("exact"), METHODS["exact"], self._largest, self._largest)
+        packed = Comparison.of(graphs, graphs, node_label, edge_label, self._costs).left
+        self._pricings = packed.node_kinds.pricing, packed.edge_kinds.pricing
+        self._directions = {graph.is_directed() for graph in graphs}
+        self._shelves = list(shelve(packed, np.arange(len(graphs))))
+
+    def __len__(self) -> int:
+        return sum(len(shelf.positions) for shelf in self._shelves)
+
+    def within(self, query: nx.Graph, radius: float, *, timeout: float | None = None) -> Neighbors:
+        """Every graph at most `radius` away. `timeout` is seconds for each candidate."""
+        check_non_negative(radius, "radius")
+        search = _Search(self, query, timeout)
+        search.settle(radius)
+        return search.neighbors(radius, len(self))
+
+    def nearest(self, query: nx.Graph, k: int = 1, *, timeout: float | None = None) -> Neighbors:
+        """The `k` nearest graphs. `timeout` is seconds for each search of a candidate."""
+        check_count(k, "k")
+        search = _Search(self, query, timeout)
+        k = min(k, len(self))
+        if k == 0:
+            return Neighbors()
+        # Ruling a graph out is far cheaper at a small radius, so start small and never overshoot.
+        radius, reached = 0.0, np.inf
+        while radius < reached:
+            least = float(np.partition(search.lower, k - 1)[k - 1])
+            radius = min(reached, max(least, _LEAST_WIDENING * radius, search.least_open_bound()))
+            search.settle(radius)
+            reached = float(np.partition(search.upper, k - 1)[k - 1])
+        return search.neighbors(reached, k)
+
+
+class _Search:
+    """What is known so far of one query's distance to every graph."""
+
+    def __init__(self, index: Index, query: nx.Graph, timeout: float | None) -> None:
+        check_graph(query, "query")
+        check_directions({query.is_directed(), *index._directions})
+        self._options = Options("exact", timeout=timeout)
+        check_size(self._options, METHODS["exact"], len(query), index._largest)
+        packed = pack([query], *index._pricings)
+        self._threads = index._threads
+        self._shelves = [(s, Comparison(packed, s.packed, index._costs)) for s in index._shelves]
+        self.lower = np.concatenate([counting_bounds(*each) for each in self._shelves])
+        self.upper = np.full(len(self.lower), np.inf)
+        self._is_bounded = np.zeros(len(self.lower), bool)
+        #: Proved, or given up on.
+        self._is_closed = np.zeros(len(self.lower), bool)
+
+    def least_open_bound(self) -> float:
+        return float(self.lower[~self._is_closed].min(initial=np.inf))
+
+    def settle(self, radius: float) -> None:
+        """Prove the distance of every graph within `radius`, and rule out the rest."""
+        candidates = np.flatnonzero(~is_beyond(self.lower, radius) & ~self._is_closed)
+        self._solve(candidates[~self._is_bounded[candidates]], Options("bipartite"))
+        self._is_bounded[candidates] = True
+        candidates = candidates[~is_beyond(self.lower[candidates], radius)]
+        self._solve(candidates, replace(self._options, upper_bound=radius))
+        is_proved = self.lower[candidates] == self.upper[candidates]
+        self._is_closed[candidates] = is_proved | ~is_beyond(self.lower[candidates], radius)
+
+    def neighbors(self, radius: float, most: int) -> Neighbors:
+        possible = np.flatnonzero(~is_beyond(self.lower, radius))
+        is_proved = self.lower[possible] == self.upper[possible]
+        proved = possible[is_proved]
+        proved = proved[np.argsort(self.upper[proved], kind="stable")][:most]
+        found = zip(proved.tolist(), self.upper[proved].tolist(), strict=True)
+        return Neighbors(found, possible[~is_proved].tolist())
+
+    def _solve(self, positions: Ints, options: Options) -> None:
+        for shelf, comparison in self._shelves:
+            chosen = positions[np.isin(positions, shelf.positions, kind="table")]
+            if len(chosen) == 0:
+                continue
+            solver = Solver([], [], options, needs_maps=False, comparison=comparison)
+            ours, theirs = np.zeros_like(chosen), chosen - shelf.positions[0]
+            answers = solver.solve(ours, theirs, False, self._threads, Progress(0, False))
+            upper = self.upper[chosen] = np.minimum(self.upper[chosen], answers.upper)
+            self.lower[chosen] = np.minimum(upper, np.maximum(self.lower[chosen], answers.lower))

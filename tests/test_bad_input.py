@@ -1,0 +1,90 @@
+import math
+
+import networkx as nx
+import pytest
+
+import gmatch
+from gmatch import Costs, Distance
+
+G = nx.path_graph(3)
+nx.set_node_attributes(G, "C", "atom")
+nx.set_edge_attributes(G, 1, "bond")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "exakt"}, "unknown method 'exakt'; choose from auto, bipartite"),
+        ({"node_label": "atoms"}, "no node has the attribute 'atoms'. Attributes found: 'atom'"),
+        ({"edge_label": "atom"}, "no edge has the attribute 'atom'. Attributes found: 'bond'"),
+        ({"node_label": ["atom"]}, "name of one attribute"),
+        ({"costs": {"node_sub": 1}}, "must be a gmatch.Costs"),
+        ({"costs": Costs(node_sub=lambda a, b: -1)}, "node_sub is negative"),
+        ({"costs": Costs(edge_del=lambda a: math.nan)}, "edge_del is NaN"),
+        ({"costs": Costs(node_ins=lambda a: math.inf)}, "node_ins is infinite"),
+        ({"costs": Costs(node_sub=lambda a, b: None)}, "node_sub must be a number"),
+        ({"costs": Costs(node_del=1e308)}, "too large to add up"),
+        ({"costs": Costs(Distance("x"))}, "needs the attribute 'x' on every node"),
+        ({"costs": Costs(Distance("atom"))}, "needs finite numbers"),
+        ({"pinned": {0: 1, 2: 1}}, "conflicting pins: 0 and 2"),
+        ({"pinned": {0: 7}}, "7 is not in G2"),
+        ({"pinned": [(0, 0)]}, "must be a dict"),
+        ({"timeout": -1}, "timeout must be 0 or more"),
+        ({"upper_bound": math.nan}, "upper_bound must be 0 or more"),
+        ({"method": "local", "effort": 0}, "effort must be positive"),
+        ({"effort": 2}, "effort is for method='local'"),
+        ({"model": "file"}, "model is for method='learned'"),
+        ({"method": "bipartite", "solver": "scipy"}, "unknown solver"),
+        ({"seed": 0.5}, "seed must be an integer"),
+    ],
+)
+def test_options_are_refused_by_name(options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        gmatch.ged(G, G.copy(), **options)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Costs(node_del=-1), "node_del is negative"),
+        (lambda: Costs(edge_sub=math.nan), "edge_sub is NaN"),
+        (lambda: Costs(edge_ins=math.inf), "only a substitution"),
+        (lambda: Costs(node_sub="1"), "must be a number"),
+        (lambda: Costs(node_del=Distance("x", metric="cosine")), "one vector"),
+        (lambda: Distance("x", metric="manhattan"), "unknown metric"),
+        (lambda: gmatch.ged(G, nx.DiGraph()), "directed graph with an undirected"),
+        (lambda: gmatch.ged(G, [(0, 1)]), "G2 must be a NetworkX graph"),
+        (lambda: gmatch.pairwise(G), "must be a list of graphs"),
+        (lambda: gmatch.pairwise([G, None]), r"graphs\[1\] must be"),
+        (lambda: gmatch.pairwise([G], n_jobs=0), "n_jobs"),
+        (lambda: gmatch.pairwise([G], executor=4), "executor must be"),
+        (lambda: gmatch.match(G, G).apply(nx.path_graph(4)), "differs"),
+    ],
+)
+def test_other_mistakes_are_named(make, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        make()
+
+
+def test_a_nan_label_is_refused():
+    graph = G.copy()
+    graph.nodes[0]["atom"] = math.nan
+    with pytest.raises(ValueError, match="equals nothing"):
+        gmatch.ged(graph, G, node_label="atom")
+
+
+def test_a_label_may_be_named_where_there_are_no_edges():
+    assert gmatch.ged(nx.empty_graph(2), nx.empty_graph(3), edge_label="bond") == 1
+
+
+def test_graphs_too_large_for_memory_are_refused():
+    large = nx.empty_graph(30_000)
+    for method in "auto", "exact", "local", "bipartite":
+        with pytest.raises(ValueError, match="too large for the memory"):
+            gmatch.ged(large, large, method)
+    with pytest.raises(ValueError, match="too large for the memory"):
+        gmatch.cost_matrix(large, large)
+    weighted = nx.complete_graph(150)
+    nx.set_edge_attributes(weighted, {edge: k for k, edge in enumerate(weighted.edges)}, "w")
+    with pytest.raises(ValueError, match="too large for memory"):
+        gmatch.ged(weighted, weighted, costs=Costs(edge_sub=Distance("w")))

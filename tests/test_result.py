@@ -1,0 +1,69 @@
+import copy
+import dataclasses
+
+import networkx as nx
+import pytest
+
+import gmatch
+from tests.graphs import LABELS, molecules
+from tests.oracles import is_isomorphic
+
+
+@pytest.fixture
+def ethanol_and_amine():
+    g, h = nx.Graph(["ab", "bc"]), nx.Graph(["xy", "yz", "za"])
+    nx.set_node_attributes(g, {"a": "C", "b": "C", "c": "O"}, "atom")
+    nx.set_node_attributes(h, {"x": "C", "y": "C", "z": "N", "a": "H"}, "atom")
+    nx.set_node_attributes(g, "ignored", "note")
+    return g, h
+
+
+def test_edits_read_as_sentences(ethanol_and_amine):
+    assert str(gmatch.match(*ethanol_and_amine, node_label="atom")).splitlines() == [
+        "distance 3 (exact)",
+        "  substitute node 'c' [atom='O'] -> 'z' [atom='N']: 1",
+        "  insert node 'a' [atom='H']: 1",
+        "  insert edge ('z', 'a'): 1",
+    ]
+
+
+def test_apply_keeps_ids_and_renames_a_clash(ethanol_and_amine):
+    g, h = ethanol_and_amine
+    edited = gmatch.match(g, h, node_label="atom").apply(g)
+    assert list(edited) == ["a", "b", "c", ("inserted", "a")]
+    assert edited.nodes["a"] == {"atom": "C", "note": "ignored"}
+    assert is_isomorphic(edited, h, "atom")
+
+
+def test_a_match_is_immutable_and_can_be_copied(ethanol_and_amine):
+    found = gmatch.match(*ethanol_and_amine, node_label="atom")
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        found.distance = 0
+    with pytest.raises(TypeError, match="read-only"):
+        found.mapping["a"] = "y"
+    assert found.mapping == {"a": "x", "b": "y", "c": "z"}
+    assert found.estimate is None
+    assert copy.deepcopy(found) == found
+
+
+def test_inputs_are_left_as_they_were():
+    g, h = molecules(0, 2, 8, 12)
+    before = copy.deepcopy((g, h))
+    for method in "exact", "local", "bipartite":
+        gmatch.match(g, h, method, **LABELS).apply(g)
+    assert all(map(nx.utils.graphs_equal, (g, h), before))
+
+
+def test_views_are_graphs_too():
+    g, h = molecules(1, 2, 12, 12)
+    view = g.subgraph([9, 3, 4, 5, 0])
+    assert gmatch.ged(view, nx.freeze(h), **LABELS) == gmatch.ged(view.copy(), h, **LABELS)
+
+
+def test_an_unproved_distance_warns_with_its_bounds():
+    g, h = (nx.gnp_random_graph(40, 0.4, seed) for seed in range(2))
+    with pytest.warns(gmatch.InexactWarning, match="lies between") as caught:
+        gmatch.ged(g, h, "exact", timeout=0.01)
+    assert caught[0].filename == __file__
+    with pytest.warns(gmatch.InexactWarning, match="1 of 1 distances"):
+        gmatch.pairwise([g], [h], timeout=0.01)
