@@ -64,10 +64,12 @@ def local(folder):
         seconds, unit = beside_yardstick(
             folder, name, lambda s=suite: label(s, method="local", n_jobs=1), 3
         )
-        excess = np.mean(label(suite, method="local").upper - label(suite, method="exact").upper)
+        best_known = np.minimum(suite.upper, label(suite, method="auto").upper)
+        excess = np.mean(label(suite, method="local").upper - best_known)
         each = seconds / len(suite.pairs)
         print(
-            f"local, {name}: {excess:.2f} above the optimum, {each * 1e3:.1f} ms, {each / unit:.0f} yardsticks"
+            f"local, {name}: {excess:.2f} above the best known, "
+            f"{each * 1e3:.1f} ms, {each / unit:.0f} yardsticks"
         )
 
 
@@ -77,7 +79,8 @@ def iam(folder):
         seconds, proved, upper = each_timed(folder, suite, method="exact", timeout=2)
         found = np.mean(upper < suite.upper + 1e-6)
         print(
-            f"exact in 2 s, {name}: {found:.1%} found, {proved.mean():.1%} proved, median {np.median(seconds):.3f} s"
+            f"exact in 2 s, {name}: {found:.1%} found, "
+            f"{proved.mean():.1%} proved, median {np.median(seconds):.3f} s"
         )
 
 
@@ -86,7 +89,8 @@ def imdb(folder):
     seconds, proved, upper = each_timed(folder, suite, method="auto")
     print(
         f"auto, imdb: as good on {np.mean(upper <= suite.upper):.2%}, better on "
-        f"{np.mean(upper < suite.upper):.2%}, {proved.mean():.1%} proved, slowest {seconds.max():.1f} s"
+        f"{np.mean(upper < suite.upper):.2%}, "
+        f"{proved.mean():.1%} proved, slowest {seconds.max():.1f} s"
     )
 
 

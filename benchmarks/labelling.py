@@ -117,8 +117,10 @@ def relabel(folder):
         excess = suite.upper - labels.upper
         print(
             f"{name}: {labels.exact.mean():.1%} of {len(labels):,} pairs proved; mean distance "
-            f"{labels.upper.mean():.1f}. The published label is too high on {np.mean(excess > 0):.1%}, "
-            f"by {excess.mean():.1f} on average over all pairs (RMSE {np.sqrt(np.mean(excess**2)):.1f}), "
+            f"{labels.upper.mean():.1f}. The published label is too high on "
+            f"{np.mean(excess > 0):.1%}, "
+            f"by {excess.mean():.1f} on average over all pairs "
+            f"(RMSE {np.sqrt(np.mean(excess**2)):.1f}), "
             f"and below our lower bound on {np.count_nonzero(suite.upper < labels.lower)}"
         )
 

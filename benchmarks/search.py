@@ -26,7 +26,8 @@ def main(folder):
         matches = sum(len(index.within(query, radius)) for query in queries)
         each = best_time(lambda r=radius: [index.within(q, r) for q in queries], 2) / len(queries)
         print(
-            f"radius {radius}: {matches} matches, {each * 1e3:.1f} ms, {each / yardstick(folder):.0f} yardsticks a query"
+            f"radius {radius}: {matches} matches, {each * 1e3:.1f} ms, "
+            f"{each / yardstick(folder):.0f} yardsticks a query"
         )
 
     start = time.process_time()

@@ -85,7 +85,7 @@ def best_time(call, repeats=5, clock=time.process_time):
 
 
 def nci_molecules(folder, count=None):
-    """The first `count` of the 42,689 molecules of the NCI AIDS screen, with their ids as `graph["id"]`."""
+    """The first `count` molecules of the NCI AIDS screen, with their ids as `graph["id"]`."""
     graphs = []
     with gzip.open(Path(folder) / "data/files/nci_aids.txt.gz", "rt") as lines:
         for kind, *fields in map(str.split, lines):

@@ -48,7 +48,7 @@ def deadline_of(limits: Limits) -> float:
 @step
 def next_pair(pairs: Pairs, limits: Limits) -> int:
     """Claim a pair for this thread; -1 when none is left or the call was cancelled."""
-    pair = claim(pairs.cursor, np.int64(1))
+    pair = claim(pairs.cursor, 1)
     return pair if pair < len(pairs.first) and read_clock(limits.clock) < np.inf else -1
 
 

@@ -43,7 +43,7 @@ def _atomic_add(_context: Any, array: Any, _amount: Any) -> Any:
 @step
 def read_clock(clock: Floats) -> float:
     """The published time. A plain read would be hoisted out of the loop that waits for it."""
-    return _atomic_read(clock)
+    return _atomic_read(clock)  # type: ignore[call-arg]
 
 
 @step
@@ -59,4 +59,4 @@ def may_continue(budget: Budget, work_limit: int) -> bool:
 @kernel
 def claim(cursor: Ints, count: int) -> int:
     """Reserve the next `count` pairs for this thread, and return the first one's position."""
-    return _atomic_add(cursor, count)
+    return _atomic_add(cursor, count)  # type: ignore[call-arg]

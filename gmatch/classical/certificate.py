@@ -37,14 +37,19 @@ class Certifier(NamedTuple):
     most_arc_gain: int
 
 
+@step
+def _largest(gains: Ints) -> int:
+    largest = 0
+    for row in range(gains.shape[0]):
+        for column in range(gains.shape[1]):
+            largest = max(largest, gains[row, column])
+    return largest
+
+
 @allocating_step
 def new_certifier(problem: Problem) -> Certifier:
     n, m = problem.node_gain.shape
-    most_node_gain, most_arc_gain = 0, 0
-    for gain in problem.node_gain.flat:
-        most_node_gain = max(most_node_gain, gain)
-    for gain in problem.arc_gain.flat:
-        most_arc_gain = max(most_arc_gain, gain)
+    most_node_gain, most_arc_gain = _largest(problem.node_gain), _largest(problem.arc_gain)
     ceiling = float(n) * most_node_gain + float(len(problem.rows.neighbour)) * most_arc_gain
     fineness = max(1, int(min(GAIN_LIMIT / max(ceiling, 1.0), 2.0**24)))
     # Warm starts need a square matrix, which is worth its padding only when that is slight.

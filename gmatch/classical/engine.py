@@ -110,7 +110,7 @@ def _search(
     tree, scale = new_tree(problem, budget), typical_gain(problem)
     bound = NO_BOUND
     if not relaxation_only or problem.node_gain.size == 0:
-        bound = search_tree(problem, tree, best, budget, np.int64(0))
+        bound = search_tree(problem, tree, best, budget, 0)
         opening = _opening_turn(problem, (bound - wanted(best)) / scale)
         bound = search_tree(problem, tree, best, budget, _until(budget, limit // 4, opening))
     if bound < wanted(best) or expired(budget):

@@ -19,13 +19,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _SOURCE_STAMP = hashlib.sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 ).digest()
-_INTERNAL = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    if not numba.config.DISABLE_JIT:
+    compiled: Any = numba.njit(function, nogil=True, **_OPTIONS)
+    if compiled is not function:  # NUMBA_DISABLE_JIT leaves it as it is.
         with suppress(RuntimeError):  # No writable folder: compile in each process instead.
             compiled.enable_caching()
             compiled._cache._cache_file._source_stamp = _SOURCE_STAMP
@@ -34,7 +35,7 @@ def kernel(function: Function) -> Function:
 
 def is_compiled(compiled: Any) -> bool:
     """Whether a kernel is in memory or in the cache, so that calling it will not take long."""
-    if numba.config.DISABLE_JIT or compiled.overloads:
+    if getattr(compiled, "overloads", True):
         return True
     index = getattr(compiled._cache, "_cache_file", None)
     return index is not None and bool(index._load_index())
@@ -45,17 +46,17 @@ def step(function: Function) -> Function:
 
     It skips reference counting, which would cost more than most steps do.
     """
-    return cast(Function, register_jitable(_nrt=False, **_INTERNAL)(function))
+    return register_jitable(_nrt=False, **_INTERNAL)(function)
 
 
 def inline_step(function: Function) -> Function:
     """Compile a `step` into its callers: a call copies every field of every tuple it is given."""
-    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_INTERNAL)(function))
+    return register_jitable(_nrt=False, forceinline=True, **_INTERNAL)(function)
 
 
 def allocating_step(function: Function) -> Function:
     """Compile a part of a kernel that makes or returns arrays."""
-    return cast(Function, register_jitable(_nrt=True, **_INTERNAL)(function))
+    return register_jitable(_nrt=True, **_INTERNAL)(function)
 
 
 def merged_step(function: Function) -> Function:

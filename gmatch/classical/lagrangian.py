@@ -60,7 +60,7 @@ def new_branching(problem: Problem, scale: float, budget: Budget) -> Branching:
     n = len(problem.node_gain)
     certifier = new_certifier(problem)
     whole = new_relaxation(problem, scale, certifier.most_arc_gain, budget)
-    stack = [restrict(whole, np.int64(-1), budget)]
+    stack = [restrict(whole, -1, budget)]
     return Branching(
         stack, ints(n + 2, NO_BOUND), np.full(2, np.inf), certifier, ints(n, -1), ints(2, 0)
     )
@@ -182,7 +182,7 @@ def search_branches(
             history[0] = history[1] = np.inf
             _rule_out_orbit(problem, twins, lp, pair, budget)
         if pair >= 0 or 8 * ruled_out > lp.pairs.shape[1] + lp.links.shape[1]:
-            stack[top] = restrict(lp, np.int64(-1), budget)
+            stack[top] = restrict(lp, -1, budget)
     bound = wanted(best) - problem.divisor
     for branch in range(len(stack)):
         bound = max(bound, bounds[branch])

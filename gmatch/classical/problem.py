@@ -140,8 +140,8 @@ def map_gain(problem: Problem, partner: Ints) -> int:
             twice += 2 * problem.node_gain[i, j]
             for a in range(rows.arc_start[i], rows.arc_start[i + 1]):
                 twice += problem.arc_gain[rows.arc_class[a], between[j, partner[rows.neighbour[a]]]]
-            if twice < FORBIDDEN:  # Past saving, and could go on to overflow.
-                return -1
+        if twice < FORBIDDEN:  # Past saving, and could go on to overflow.
+            return -1
     return twice // 2
 
 

@@ -90,7 +90,7 @@ def new_relaxation(
     rows, columns = problem.rows, problem.columns
     n, m = problem.node_gain.shape
     slots = len(rows.neighbour) * m + len(columns.neighbour) * n
-    whole = _blank(ints(n, -1), np.int64(0), n * m, slots, link_count(problem), n + m, scale)
+    whole = _blank(ints(n, -1), 0, n * m, slots, link_count(problem), n + m, scale)
     first_slot = ints(n * m + 1, 0)
     for i in range(n):
         if expired(budget):
@@ -138,7 +138,7 @@ def _reverse_ranks(side: Side) -> Ints:
 
 
 @step
-def link_ends(relaxation: Relaxation, link: int) -> tuple[int, int]:
+def link_ends(relaxation: Relaxation, link: int) -> tuple[np.int64, np.int64]:
     slots, slot_pair = relaxation.link_slots, relaxation.slot_pair
     return np.int64(slot_pair[slots[4 * link]]), np.int64(slot_pair[slots[4 * link + 2]])
 

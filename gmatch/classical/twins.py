@@ -15,26 +15,27 @@ def _are_twins(side: Side, u: int, v: int) -> bool:
     return True
 
 
+@step
+def _earlier_twin(side: Side, node: int) -> int:
+    if degree(side, node) == 0:
+        for other in range(node - 1, -1, -1):
+            if _are_twins(side, node, other):
+                return other
+        return -1
+    # A twin is the first neighbour itself, or lies next to it.
+    hub = side.neighbour[side.arc_start[node]]
+    for other in side.neighbour[side.arc_start[hub] : side.arc_start[hub + 1]]:
+        if other < node and _are_twins(side, node, other):
+            return other
+    return hub if hub < node and _are_twins(side, node, hub) else -1
+
+
 @allocating_step
 def twin_rings(side: Side) -> Ints:
     """Each node's next twin. Following these goes round all its twins and back to it."""
-    size = len(side.node_class)
-    following = ints(size, -1)
-    for node in range(size):
-        following[node] = node
-        if degree(side, node) == 0:
-            candidates = node
-            first = 0
-        else:  # A twin is the first neighbour itself, or lies next to it.
-            hub = side.neighbour[side.arc_start[node]]
-            candidates = degree(side, hub) + 1
-            first = side.arc_start[hub]
-        for position in range(candidates):
-            if degree(side, node) == 0:
-                other = node - 1 - position
-            else:
-                other = side.neighbour[first + position] if position < candidates - 1 else hub
-            if other < node and _are_twins(side, node, other):
-                following[node], following[other] = following[other], node
-                break
+    following = ints(len(side.node_class), -1)
+    for node in range(len(following)):
+        twin = _earlier_twin(side, node)
+        following[node] = node if twin < 0 else following[twin]
+        following[twin if twin >= 0 else node] = node
     return following

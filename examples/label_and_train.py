@@ -1,0 +1,58 @@
+"""Label your own graphs, train a model on them, and score it on graphs it has never seen.
+
+    python examples/label_and_train.py OUT [--graphs FOLDER --node-label NAME --edge-label NAME]
+
+FOLDER holds GraphML or GEXF files, one graph each. Without it, molecules are generated.
+Stop it at any time: running it again resumes the labelling.
+"""
+
+import argparse
+from pathlib import Path
+
+import networkx as nx
+
+import gmatch
+
+READERS = {".graphml": nx.read_graphml, ".gexf": nx.read_gexf}
+
+parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser.add_argument("out", type=Path, help="where the labels and the model go")
+parser.add_argument("--graphs", type=Path)
+parser.add_argument("--node-label")
+parser.add_argument("--edge-label")
+parser.add_argument("--pairs", type=int, default=20_000, help="the most training pairs")
+parser.add_argument("--epochs", type=int, default=10)
+arguments = parser.parse_args()
+
+if arguments.graphs is None:
+    graphs = gmatch.generate.molecules(400, nodes=(8, 14))
+    named = {"node_label": "label", "edge_label": "label"}
+else:
+    files = [file for file in sorted(arguments.graphs.glob("*")) if file.suffix in READERS]
+    if not files:
+        parser.error(f"{arguments.graphs} holds no .graphml or .gexf file")
+    graphs = [READERS[file.suffix](file) for file in files]
+    named = {"node_label": arguments.node_label, "edge_label": arguments.edge_label}
+
+# Split first, so that no pair is wasted across two sides and no test graph has a copy in training.
+sides = gmatch.split_graphs(graphs, (0.8, 0.1, 0.1), **named)
+labels = {}
+for name, side in zip(("training", "validation", "test"), sides, strict=True):
+    most = arguments.pairs if name == "training" else arguments.pairs // 10
+    labels[name] = gmatch.label_pairs(
+        [graphs[position] for position in side],
+        n_pairs=min(most, len(side) * (len(side) - 1) // 2),
+        near=0.25,
+        out=arguments.out / name,
+        **named,
+    )
+    print(f"{name}: {len(labels[name])} pairs, {labels[name].exact.sum()} proved")
+
+model = gmatch.learned.train(
+    labels["training"], validation=labels["validation"], epochs=arguments.epochs
+)
+model.save(arguments.out / "model.safetensors")
+
+test = labels["test"]
+pairs = [(test.graphs[i], test.graphs[j]) for i, j in zip(test.first, test.second, strict=True)]
+print(f"test MAE: {abs(model.predict(pairs) - test.upper).mean():.2f}")
