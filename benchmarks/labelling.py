@@ -111,9 +111,10 @@ def kills(_folder):
 
 def relabel(folder):
     """Kept in build/relabelled, where a second run resumes them and other benchmarks read them."""
-    for name in "aids30", "pref_att":
+    # "auto" would take an hour over pref_att, so it gets a sample, below.
+    for name, how in ("aids30", {}), ("pref_att", {"method": "local", "effort": 3}):
         suite, out = Suite(folder, name), Path("build/relabelled", name)
-        labels = gmatch.label_pairs(suite.graphs, suite.pairs, out=out, **suite.options)
+        labels = gmatch.label_pairs(suite.graphs, suite.pairs, out=out, **suite.options, **how)
         excess = suite.upper - labels.upper
         print(
             f"{name}: {labels.exact.mean():.1%} of {len(labels):,} pairs proved; mean distance "
@@ -123,6 +124,12 @@ def relabel(folder):
             f"(RMSE {np.sqrt(np.mean(excess**2)):.1f}), "
             f"and below our lower bound on {np.count_nonzero(suite.upper < labels.lower)}"
         )
+    sample = np.random.default_rng(0).choice(len(labels), 300, replace=False)
+    harder = gmatch.label_pairs(suite.graphs, suite.pairs[sample], **suite.options)
+    lowered = np.mean(labels.upper[sample] - harder.upper)
+    print(
+        f"pref_att, 300 pairs by auto: {harder.exact.mean():.0%} proved, {lowered:.2f} lower still"
+    )
 
 
 if __name__ == "__main__":

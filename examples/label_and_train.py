@@ -36,6 +36,8 @@ else:
 
 # Split first, so that no pair is wasted across two sides and no test graph has a copy in training.
 sides = gmatch.split_graphs(graphs, (0.8, 0.1, 0.1), **named)
+if min(map(len, sides)) < 2:
+    parser.error("there are too few distinct graphs to hold some out; give at least 20")
 labels = {}
 for name, side in zip(("training", "validation", "test"), sides, strict=True):
     most = arguments.pairs if name == "training" else arguments.pairs // 10

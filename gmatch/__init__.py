@@ -11,6 +11,7 @@ from gmatch.pairs.splits import split_graphs
 from gmatch.result import Match
 from gmatch.search.index import Index, Neighbors
 from gmatch.solving.solver import InexactWarning
+from gmatch.version import __version__
 
 __all__ = [
     "Costs",
@@ -21,6 +22,7 @@ __all__ = [
     "Match",
     "Neighbors",
     "PairSet",
+    "__version__",
     "cost_matrix",
     "ged",
     "generate",

@@ -62,7 +62,7 @@ def decode_value(stored: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class _AbsentFunction:
+class AbsentFunction:
     """Stands where stored costs had a function."""
 
     name: str
@@ -97,7 +97,7 @@ def decode_costs(stored: dict[str, Any]) -> Costs:
     for operation in OPERATIONS:
         match stored[operation]:
             case "function":
-                costs.append(_AbsentFunction(stored["name"]))
+                costs.append(AbsentFunction(stored["name"]))
             case {"distance": fields}:
                 attributes, metric, scale, mismatch = decode_value(fields)
                 costs.append(Distance(*attributes, metric=metric, scale=scale, mismatch=mismatch))

@@ -65,3 +65,10 @@ def test_empty_collections_and_bad_queries():
         index.within(nx.DiGraph(), 1)
     with pytest.raises(ValueError, match="radius"):
         index.within(nx.Graph(), np.nan)
+
+
+def test_a_query_without_the_named_attribute_warns():
+    index = gmatch.Index(molecules(1, 5, 6, 6), node_label="label")
+    with pytest.warns(UserWarning, match="in the query, no node has the attribute") as caught:
+        index.within(nx.path_graph(3), 1)
+    assert caught[0].filename == __file__

@@ -5,7 +5,7 @@ its own, so asking for more graphs leaves the first ones as they were.
 """
 
 import random
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
 from typing import Any
 
 import networkx as nx
@@ -150,10 +150,8 @@ def _each(make: Maker, count: int, nodes: Range, seed: int) -> list[Any]:
 def _labelled(make: Maker, node_labels: Alphabet, edge_labels: Alphabet) -> Maker:
     alphabets = []
     for name, given in ("node_labels", node_labels), ("edge_labels", edge_labels):
-        check_count(
-            len(given) if isinstance(given, Sequence) else given, f"the number of {name}", 1
-        )
-        alphabets.append(given if isinstance(given, Sequence) else range(given))
+        check_count(len(given) if isinstance(given, Sized) else given, f"the number of {name}", 1)
+        alphabets.append(list(given) if isinstance(given, Sized) else list(range(given)))
 
     def make_labelled(size: int, rng: random.Random) -> nx.Graph:
         graph = make(size, rng)

@@ -68,7 +68,23 @@ class Choice:
         """Enough, in JSON's types, to tell this choice from any other."""
         if self.listed is None:
             return {"drawn": self.drawn, "seed": self.seed}
-        return {"sha256": hashlib.sha256(self.listed.astype("<i8").tobytes()).hexdigest()}
+        return {"sha256": self._digest()}
+
+    def fits(self, description: dict[str, Any]) -> bool:
+        """Whether these are the described pairs, however they were asked for."""
+        if description == self.description():
+            return True
+        if "sha256" in description:
+            return bool(description["sha256"] == self._digest())
+        if self.listed is None or description["drawn"] != len(self):
+            return False
+        return Choice(self.graph_count, **description)._digest() == self._digest()
+
+    def _digest(self) -> str:
+        digest = hashlib.sha256()
+        for block in self.blocks():
+            digest.update(np.column_stack([block.first, block.second]).astype("<i8").tobytes())
+        return digest.hexdigest()
 
 
 def choose(graph_count: int, pairs: Any, n_pairs: int | None, seed: int) -> Choice:

@@ -44,3 +44,16 @@ def colour_rounds(graphs: Graphs, rounds: int) -> Iterator[Hashes]:
     for _ in range(rounds):
         colours = mixed(colours + run_hashes(mixed(colours[heads] ^ arcs), graphs.arc_start))
         yield colours
+
+
+def distance_hash(graphs: Graphs, graph: int, colours: Hashes) -> np.uint64:
+    """A hash of how far each node lies from each colour, which tells most regular graphs apart."""
+    from scipy.sparse import csr_array  # Slow to import, and seldom needed.
+    from scipy.sparse.csgraph import shortest_path
+
+    first, stop = graphs.node_start[graph : graph + 2]
+    start, size = graphs.arc_start[first : stop + 1], stop - first
+    heads = graphs.neighbour[start[0] : start[-1]]
+    adjacency = csr_array((np.ones(len(heads)), heads, start - start[0]), (size, size))
+    hops = np.minimum(shortest_path(adjacency, unweighted=True), size)
+    return mixed(mixed(mixed(hops) ^ colours[first:stop]).sum(axis=1)).sum()

@@ -75,5 +75,5 @@ class Filler:
             return
         old = self._folder.read(key)
         at = np.searchsorted(old.rows.numbers, rows.numbers)
-        old.attempts.strength[at], old.attempts.allowances[at] = attempts
+        old.attempts.method[at], old.attempts.allowances[at] = attempts
         self._folder.write(key, Shard(old.rows.tightened(rows), old.attempts))

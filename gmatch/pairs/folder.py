@@ -6,22 +6,27 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product, zip_longest
 from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 
+from gmatch.costs import OPERATIONS, checked_cost
 from gmatch.files import UNFINISHED, write_atomically
 from gmatch.pairs.choosing import Choice
 from gmatch.pairs.graph_files import GraphEncoder, decode_graphs
 from gmatch.pairs.rows import BLOCK_ROWS, Contents, Rows
 from gmatch.pairs.shards import Shard, read_shard, write_shard
-from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value
+from gmatch.storage import AbsentFunction, decode_costs, decode_value, encode_costs, encode_value
+from gmatch.version import __version__
 
 FORMAT, VERSION = "gmatch-pairs", 1
 # Readers of a Parquet folder skip names that start with an underscore.
 _MANIFEST, _GRAPHS, _LOCK = "_manifest.json", "_graphs.jsonl", "_lock"
 _SHARD_NAME = re.compile(r"part-(\d{6,})-(\d{5,})\.parquet")
+_SAMPLED_ELEMENTS = 16
 _DESCRIBING = ("graphs", "node_label", "edge_label", "costs", "pairs")
 
 
@@ -57,7 +62,7 @@ class Folder:
         if _graphs_digest(text) != self._manifest["graphs"]:
             raise ValueError(
                 f"{self.path / _GRAPHS} is damaged. "
-                "Repeat the label_pairs call that wrote the folder, and it is written again"
+                "If label_pairs wrote the folder, repeating that call writes it again"
             )
         try:
             labels = (decode_value(self._manifest[name]) for name in ("node_label", "edge_label"))
@@ -65,7 +70,7 @@ class Folder:
             costs = decode_costs(self._manifest["costs"])
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{self.path / _MANIFEST} is damaged: {error!r}") from error
-        return Contents(decode_graphs(text), node_label, edge_label, costs)
+        return Contents(decode_graphs(_lines(text)), node_label, edge_label, costs)
 
     def shards(self) -> dict[int, list[Path]]:
         """The shards of each block that has any, in order."""
@@ -95,8 +100,13 @@ class Folder:
 
 
 @contextmanager
-def writing(path: Path, contents: Contents, choice: Choice, resume: bool) -> Iterator[Folder]:
-    """Create the folder or check that it holds the same job, and keep other writers out."""
+def writing(
+    path: Path, contents: Contents, choice: Choice, notes: dict[str, Any]
+) -> Iterator[Folder]:
+    """Create the folder or check that it holds the same job, and keep other writers out.
+
+    `notes` are kept in the manifest for people to read.
+    """
     encoder = GraphEncoder(contents.node_label, contents.edge_label, contents.costs)
     costs, graphs = encode_costs(contents.costs), encoder.encode(contents.graphs)
     manifest = {
@@ -108,10 +118,12 @@ def writing(path: Path, contents: Contents, choice: Choice, resume: bool) -> Ite
         "edge_label": encode_value(contents.edge_label),
         "costs": costs,
         "pairs": choice.description(),
+        "cost_sample": _cost_sample(contents),
+        "notes": {"gmatch": __version__, **notes},
     }
     path.mkdir(parents=True, exist_ok=True)
     names = {file.name for file in path.iterdir() if not file.name.startswith(".")}
-    if names - {_GRAPHS, _LOCK} and not (resume and _MANIFEST in names):
+    if names - {_GRAPHS, _LOCK} and _MANIFEST not in names:
         raise FileExistsError(f"{path} already holds other files; choose a new or empty folder")
     lock = filelock.FileLock(path / _LOCK)
     try:
@@ -121,7 +133,9 @@ def writing(path: Path, contents: Contents, choice: Choice, resume: bool) -> Ite
     try:
         is_new = not (path / _MANIFEST).exists()
         if not is_new:
-            _check_same_job(Folder.open(path), manifest)
+            old = Folder.open(path)._manifest
+            _check_same_job(path, old, manifest, graphs, choice)
+            manifest = old
         for leftover in path.glob(UNFINISHED):
             leftover.unlink()
         if not (path / _GRAPHS).exists() or (path / _GRAPHS).read_bytes() != graphs:
@@ -139,19 +153,56 @@ def writing(path: Path, contents: Contents, choice: Choice, resume: bool) -> Ite
         lock.release()
 
 
-def _check_same_job(folder: Folder, manifest: dict[str, Any]) -> None:
-    differing = [name for name in _DESCRIBING if folder._manifest[name] != manifest[name]]
-    if differing:
+def _check_same_job(
+    path: Path, old: dict[str, Any], new: dict[str, Any], graphs: bytes, choice: Choice
+) -> None:
+    difference = None
+    for name in "node_label", "edge_label", "costs":
+        if old[name] != new[name]:
+            difference = f"{name}: {old[name]!r}"
+    if old["graphs"] != new["graphs"]:
+        lines = zip_longest(_lines((path / _GRAPHS).read_bytes()), _lines(graphs))
+        first = next((number for number, (a, b) in enumerate(lines) if a != b), 0)
+        difference = f"graphs: graphs[{first}] differs, in its nodes, edges, order or any attribute"
+    elif old["rows"] != new["rows"] or not choice.fits(old["pairs"]):
+        difference = f"pairs: {old['rows']:,} of them, chosen with {old['notes']}"
+    elif difference is None and old["cost_sample"] and new["cost_sample"]:
+        before, now = decode_value(old["cost_sample"]), decode_value(new["cost_sample"])
+        if not np.allclose(before, now, rtol=1e-9, atol=0):
+            difference = "costs: the functions of that name now give other values"
+    if difference:
         raise ValueError(
-            f"{folder.path} holds labels made with other {' and '.join(differing)}. "
+            f"{path} holds labels made with other {difference}. "
             "Repeat the first call to resume it, or choose another folder"
         )
+
+
+def _cost_sample(contents: Contents) -> Any:
+    """What the cost functions give for a few nodes and edges: a name cannot show an edit."""
+    values: list[float] = []
+    for operation in OPERATIONS:
+        cost = getattr(contents.costs, operation)
+        if isinstance(cost, AbsentFunction):
+            return None
+        if callable(cost):
+            views = (
+                graph.nodes if "node" in operation else graph.edges for graph in contents.graphs
+            )
+            elements = [attributes for view in views for attributes in view.values()]
+            sample = elements[:: max(1, len(elements) // _SAMPLED_ELEMENTS)]
+            arguments = product(sample, repeat=2 if operation.endswith("sub") else 1)
+            values += (checked_cost(cost(*each), operation) for each in arguments)
+    return encode_value(values)
 
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def _lines(text: bytes) -> list[bytes]:
+    """Line endings and blank lines do not count, since Git and editors change them."""
+    return [line for line in text.splitlines() if line]
+
+
 def _graphs_digest(text: bytes) -> str:
-    """Line endings do not count, since Git may change them."""
-    return _digest(b"\n".join(text.splitlines()))
+    return _digest(b"\n".join(_lines(text)))

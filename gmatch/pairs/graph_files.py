@@ -74,8 +74,8 @@ def _is_needed(name: Hashable, pricing: Pricing) -> bool:
     )
 
 
-def decode_graphs(text: bytes) -> list[nx.Graph]:
-    return [_decode_graph(json.loads(line)) for line in text.splitlines()]
+def decode_graphs(lines: Iterable[bytes]) -> list[nx.Graph]:
+    return [_decode_graph(json.loads(line)) for line in lines]
 
 
 def _decode_graph(stored: dict[str, Any]) -> nx.Graph:

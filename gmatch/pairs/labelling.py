@@ -81,7 +81,8 @@ def label_pairs(
         from gmatch.pairs.folder import writing
         from gmatch.pairs.stored import StoredRows
 
-        with writing(Path(out), contents, choice, resume=True) as folder:
+        notes = {"seed": int(seed), "near": float(near)}
+        with writing(Path(out).expanduser(), contents, choice, notes) as folder:
             filler = Filler(folder, choice, options)
             try:
                 with run(filler.blocks(bar)) as pieces:

@@ -65,7 +65,7 @@ class PairSet:
         """
         from gmatch.pairs import stored
 
-        contents, rows = stored.load(Path(path))
+        contents, rows = stored.load(Path(path).expanduser())
         if costs is not None:
             if not same_costs(costs_or_default(costs), contents.costs):
                 raise ValueError(f"{path} was labelled with other costs: {contents.costs}")
@@ -76,7 +76,7 @@ class PairSet:
         """Write the pairs and their graphs to a new or empty folder."""
         from gmatch.pairs import stored
 
-        stored.save(Path(path), self._contents, self._rows.columns, self._rows.maps)
+        stored.save(Path(path).expanduser(), self._contents, self._rows.columns, self._rows.maps)
 
     @classmethod
     def from_distances(

@@ -96,6 +96,14 @@ class Rows(NamedTuple):
         """These rows, in order, with the better bounds and maps from a second try at some."""
         at = np.searchsorted(self.numbers, newer.numbers)
         old, new = self.columns, newer.columns
+        is_contrary = np.maximum(old.lower[at], new.lower) > (1 + 1e-6) * np.minimum(
+            old.upper[at], new.upper
+        )
+        if is_contrary.any():
+            raise ValueError(
+                f"the stored bounds of row {newer.numbers[is_contrary.argmax()]} contradict the new "
+                "ones, so they were not made with these costs"
+            )
         is_better = (new.upper < old.upper[at]) | (new.lower == new.upper)
         source = np.arange(len(self.numbers))
         source[at[is_better]] = len(self.numbers) + np.flatnonzero(is_better)

@@ -13,11 +13,14 @@ from gmatch.classical.jit import Floats
 from gmatch.files import write_atomically
 from gmatch.pairs.rows import Columns, Maps, Rows
 from gmatch.solving.options import Options
+from gmatch.version import __version__
 
 _FINGERPRINT = b"gmatch.fingerprint"
-#: A method does all that those before it do. "given" marks labels from elsewhere.
-_BY_STRENGTH = ["given", "bipartite", "learned", "local", "auto", "exact"]
-_ALLOWANCES = ("effort", "timeout", "upper_bound")
+#: About how long each method works on a hard pair, in seconds. This only orders attempts.
+#: "given" marks labels from elsewhere.
+_SECONDS = {"given": -1.0, "bipartite": 0.0, "local": 0.005, "auto": 0.5, "exact": math.inf}
+_METHODS = list(_SECONDS)
+_ALLOWANCES = ("attempt_effort", "attempt_timeout", "attempt_upper_bound")
 
 
 class DamagedShard(ValueError):
@@ -25,9 +28,9 @@ class DamagedShard(ValueError):
 
 
 class Attempts(NamedTuple):
-    """How hard each row was last tried, so that only a harder try takes it up again."""
+    """How hard each row has been tried, so that only a harder try takes it up again."""
 
-    strength: NDArray[np.int8]
+    method: NDArray[np.int8]
     #: A row for each pair: its effort, timeout and upper_bound.
     allowances: Floats
 
@@ -38,12 +41,19 @@ class Attempts(NamedTuple):
             default if value is None else float(value)
             for value, default in zip(given, (1.0, math.inf, math.inf), strict=True)
         ]
-        strength = np.full(rows, _BY_STRENGTH.index(options.method), np.int8)
-        return Attempts(strength, np.tile(allowances, (rows, 1)))
+        method = np.full(rows, _METHODS.index(options.method), np.int8)
+        return Attempts(method, np.tile(allowances, (rows, 1)))
 
     def fall_short_of(self, options: Options) -> NDArray[np.bool_]:
-        strength, allowances = Attempts.of(options, 1)
-        return (self.strength < strength) | (self.allowances < allowances).any(axis=1)
+        new = Attempts.of(options, 1)
+        _, has_more_time, has_wider_threshold = (self.allowances < new.allowances).T
+        seconds, new_seconds = self._seconds(), new._seconds()
+        is_level = seconds == new_seconds
+        return (seconds < new_seconds) | (is_level & has_more_time) | has_wider_threshold
+
+    def _seconds(self) -> Floats:
+        effort, timeout, _ = self.allowances.T
+        return np.minimum(np.array(list(_SECONDS.values()))[self.method] * effort, timeout)
 
 
 class Shard(NamedTuple):
@@ -59,10 +69,10 @@ def write_shard(path: Path, shard: Shard, fingerprint: str) -> None:
             **columns._asdict(),
             "exact": columns.lower == columns.upper,
             "mapping": pa.LargeListArray.from_arrays(maps.start, maps.partners),
-            "method": pa.array(_BY_STRENGTH).take(attempts.strength),
+            "attempt_method": pa.array(_METHODS).take(attempts.method),
             **dict(zip(_ALLOWANCES, attempts.allowances.T, strict=True)),
         },
-        metadata={_FINGERPRINT: fingerprint},
+        metadata={_FINGERPRINT: fingerprint, b"gmatch.version": __version__},
     )
     content = pa.BufferOutputStream()
     pq.write_table(table, content, compression="zstd", write_page_checksum=True)
@@ -75,18 +85,18 @@ def read_shard(path: Path, fingerprint: str) -> Shard:
         file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
         table = file.read(use_threads=False)
         if table.schema.metadata[_FINGERPRINT].decode() != fingerprint:
-            raise ValueError("it belongs to other graphs, pairs or costs")
+            raise ValueError("it does not belong to this manifest")
         lists = table["mapping"].combine_chunks()
         start = lists.offsets.to_numpy()
         maps = Maps(start - start[0], lists.flatten().to_numpy())
         columns = Columns(*(table[name].to_numpy() for name in Columns._fields))
-        methods = table["method"].combine_chunks().dictionary_encode()
-        strengths = np.array(list(map(_BY_STRENGTH.index, methods.dictionary.to_pylist())), np.int8)
+        methods = table["attempt_method"].combine_chunks().dictionary_encode()
+        numbers = np.array(list(map(_METHODS.index, methods.dictionary.to_pylist())), np.int8)
         allowances = np.column_stack([table[name].to_numpy() for name in _ALLOWANCES])
-        attempts = Attempts(strengths[methods.indices.to_numpy()], allowances)
+        attempts = Attempts(numbers[methods.indices.to_numpy()], allowances)
         return Shard(Rows(table["row"].to_numpy(), columns, maps), attempts)
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise DamagedShard(
             f"the shard {path} is damaged ({error}). "
-            "Repeat the label_pairs call that wrote the folder, and it is made again"
+            "If label_pairs wrote the folder, repeating that call makes it again"
         ) from error

@@ -8,10 +8,10 @@ import numpy as np
 from gmatch.classical.jit import Ints
 from gmatch.packing.comparison import graph_list
 from gmatch.pairs.choosing import shuffled
-from gmatch.pairs.colours import by_labels_alone, colour_rounds, run_hashes
+from gmatch.pairs.colours import by_labels_alone, colour_rounds, distance_hash, run_hashes
 from gmatch.solving.methods import check_size
 from gmatch.solving.options import Options, check_count, check_non_negative, thread_count
-from gmatch.solving.solver import Solver
+from gmatch.solving.solver import Answers, Solver
 from gmatch.solving.threads import Progress
 
 _ROUNDS = 4
@@ -37,6 +37,7 @@ def split_graphs(
     check_count(seed, "seed")
     if not isinstance(fractions, Iterable):
         raise TypeError(f"fractions must be a list such as (0.8, 0.2), not {fractions!r}")
+    fractions = list(fractions)
     for fraction in fractions:
         check_non_negative(fraction, "a fraction")
     if abs(sum(fractions) - 1) > 1e-6:
@@ -57,21 +58,37 @@ def split_graphs(
 
 
 def first_copies(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable) -> Ints:
-    """For each graph, the position of the first one that is isomorphic to it."""
+    """For each graph, the position of the first one that is isomorphic to it.
+
+    A pair that the solver cannot settle within its fixed work counts as copies, which never leaks.
+    """
     comparison = by_labels_alone(graphs, node_label, edge_label)
-    *_, colours = colour_rounds(comparison.left.arrays, _ROUNDS)
-    hashes = run_hashes(colours, comparison.left.arrays.node_start)
-    options = Options("exact", node_label, edge_label, upper_bound=0)
-    solver = Solver(graphs, graphs, options, comparison=comparison)
-    original, unsettled = np.arange(len(graphs)), np.arange(len(graphs))
-    while len(unsettled):  # Equal hashes only make a suspect. Those cleared try the next one.
-        _, leaders, bucket = np.unique(hashes[unsettled], return_index=True, return_inverse=True)
-        leader = unsettled[leaders[bucket]]
-        leader, suspect = leader[leader != unsettled], unsettled[leader != unsettled]
+    arrays, original = comparison.left.arrays, np.arange(len(graphs))
+    *_, colours = colour_rounds(arrays, _ROUNDS)
+    hashes = run_hashes(colours, arrays.node_start)
+
+    def compare_with_leaders(positions: Ints, options: Options) -> tuple[Ints, Ints, Answers]:
+        """Compare each graph with the first that has its hash."""
+        _, leaders, bucket = np.unique(hashes[positions], return_index=True, return_inverse=True)
+        leader = positions[leaders[bucket]]
+        leader, suspect = leader[leader != positions], positions[leader != positions]
+        solver = Solver(graphs, graphs, options, comparison=comparison)
         largest = int(comparison.left.sizes[suspect].max(initial=0))
         check_size(options, solver.method, largest, largest)
         answers = solver.solve(leader, suspect, False, thread_count(None), Progress(0, False))
-        is_copy = answers.upper == 0
+        return leader, suspect, answers
+
+    # A glance confirms true copies. It is clearing a suspect that can take long.
+    glance = Options("local", upper_bound=0, effort=0.05)
+    leader, suspect, answers = compare_with_leaders(np.arange(len(graphs)), glance)
+    is_copy = answers.upper == 0
+    original[suspect[is_copy]] = leader[is_copy]
+    unsettled = np.union1d(leader[~is_copy], suspect[~is_copy])
+    for position in unsettled:
+        hashes[position] ^= distance_hash(arrays, position, colours)
+    while len(unsettled):
+        leader, suspect, answers = compare_with_leaders(unsettled, Options("auto", upper_bound=0))
+        is_copy = answers.lower == 0
         original[suspect[is_copy]] = leader[is_copy]
         unsettled = suspect[~is_copy]
     return original

@@ -1,5 +1,6 @@
 """Reading a folder's rows, and saving rows that were made in memory."""
 
+import tempfile
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
@@ -62,8 +63,17 @@ def load(path: Path) -> tuple[Contents, StoredRows]:
 
 
 def save(path: Path, contents: Contents, columns: Columns, maps: Maps) -> None:
+    """Write beside `path` and then rename, so that a failed save can simply be repeated."""
+    path = path.resolve()
+    if path.exists() and any(path.iterdir()):
+        raise FileExistsError(f"{path} already holds files; choose a new or empty folder")
     choice = Choice(len(contents.graphs), listed=np.column_stack([columns.first, columns.second]))
-    with writing(path, contents, choice, resume=False) as folder:
-        for block in choice.blocks():
-            rows = Rows(block.rows, columns.take(block.rows), maps.take(block.rows))
-            folder.add(block.key, Shard(rows, Attempts.of(Options("given"), len(block.rows))))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".unfinished", ".", path.parent) as scratch:
+        with writing(Path(scratch, "pairs"), contents, choice, {}) as folder:
+            for block in choice.blocks():
+                rows = Rows(block.rows, columns.take(block.rows), maps.take(block.rows))
+                folder.add(block.key, Shard(rows, Attempts.of(Options("given"), len(block.rows))))
+        if path.exists():
+            path.rmdir()
+        folder.path.rename(path)

@@ -1,5 +1,6 @@
 """Range and nearest-neighbour queries, by filters that grow dearer as candidates grow fewer."""
 
+import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
@@ -8,8 +9,10 @@ import numpy as np
 
 from gmatch.classical.jit import Ints
 from gmatch.costs import Costs, costs_or_default
+from gmatch.labels import check_attribute_exists
 from gmatch.packing.comparison import Comparison, check_directions, check_graph, graph_list
-from gmatch.packing.graphs import pack
+from gmatch.packing.graphs import all_attributes, pack
+from gmatch.packing.kinds import Pricing
 from gmatch.search.shelves import counting_bounds, shelve
 from gmatch.solving.methods import METHODS, check_size
 from gmatch.solving.options import Options, check_count, check_non_negative, thread_count
@@ -101,6 +104,8 @@ class _Search:
         check_directions({query.is_directed(), *index._directions})
         self._options = Options("exact", timeout=timeout)
         check_size(self._options, METHODS["exact"], len(query), index._largest)
+        for pricing in index._pricings:
+            _warn_if_unlabelled(query, pricing)
         packed = pack([query], *index._pricings)
         self._threads = index._threads
         self._shelves = [(s, Comparison(packed, s.packed, index._costs)) for s in index._shelves]
@@ -141,3 +146,13 @@ class _Search:
             answers = solver.solve(ours, theirs, False, self._threads, Progress(0, False))
             upper = self.upper[chosen] = np.minimum(self.upper[chosen], answers.upper)
             self.lower[chosen] = np.minimum(upper, np.maximum(self.lower[chosen], answers.lower))
+
+
+def _warn_if_unlabelled(query: nx.Graph, pricing: Pricing) -> None:
+    """Such a query is valid, but has more likely been read with another name for its labels."""
+    element, label = pricing.element, pricing.label
+    try:
+        if label is not None:
+            check_attribute_exists(label, element, all_attributes([query], element))
+    except ValueError as error:
+        warnings.warn(f"in the query, {error}", stacklevel=4)

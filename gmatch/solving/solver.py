@@ -187,8 +187,9 @@ class _Shift:
         for pairs in lists:
             count = len(pairs.first)
             # A list that is not yet begun is left to begin, so that every call gets something done.
-            claimed = claim(pairs.cursor, count if self.is_over and pairs.cursor[0] else 0)
-            if claimed >= count or (self.is_over and claimed):
+            is_closing = self.is_over and pairs.cursor[0] > 0
+            claimed = claim(pairs.cursor, count if is_closing else 0)
+            if is_closing or claimed >= count:
                 self._closed_count += min(claimed, count)
             else:
                 self._open.append(pairs)

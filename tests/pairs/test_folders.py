@@ -133,6 +133,8 @@ def test_functions_are_stored_by_name(out):
     with pytest.raises(ValueError, match="Pass them again"):
         gmatch.ged(*GRAPHS[:2], costs=PairSet.load(out).costs)
     assert PairSet.load(out, costs=costs).costs is costs
+    with pytest.raises(ValueError, match="now give other values"):
+        label(out, costs=Costs(node_del=lambda _: 3, name="twos"))
     with pytest.raises(ValueError, match="other costs"):
         PairSet.load(out, costs=Costs(node_del=cost, name="others"))
 
@@ -140,7 +142,7 @@ def test_functions_are_stored_by_name(out):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"graphs": GRAPHS[::-1]}, "graphs"),
+        ({"graphs": GRAPHS[:3] + GRAPHS[:2:-1]}, r"graphs: graphs\[3\]"),
         ({"n_pairs": 190}, "pairs"),
         ({"pairs": [(0, 1)]}, "pairs"),
         ({"edge_label": None}, "edge_label"),
@@ -165,8 +167,10 @@ def test_a_second_writer_is_refused(out):
     is_writing, may_finish = threading.Event(), threading.Event()
 
     def slow_cost(_):
-        is_writing.set()
-        return may_finish.wait()
+        if (out / "_manifest.json").exists():
+            is_writing.set()
+            may_finish.wait()
+        return 1
 
     first = threading.Thread(
         target=label, args=[out], kwargs={"costs": Costs(1, slow_cost, name="c")}
@@ -308,3 +312,46 @@ def test_any_set_can_be_saved(out, tmp_path):
         assert all_rows(PairSet.load(tmp_path / name)) == all_rows(labels)
     with pytest.raises(FileExistsError):
         given.save(tmp_path / "a")
+
+
+def test_the_same_pairs_resume_however_they_are_asked_for(out, tmp_path):
+    rough = label(out, method="bipartite", n_pairs=100)
+    assert label(out, pairs=np.column_stack([rough.first, rough.second])).exact.all()
+    label(method="bipartite").save(tmp_path / "saved")
+    assert label(tmp_path / "saved").exact.all()
+
+
+def test_a_weaker_call_leaves_a_stronger_one_on_record(out, solved):
+    graphs = [nx.gnp_random_graph(30, 0.4, seed) for seed in range(3)]
+    for _ in range(2):
+        gmatch.label_pairs(graphs, method="bipartite", out=out)
+        gmatch.label_pairs(graphs, method="exact", timeout=0.01, out=out)
+    assert len(solved) == 6
+
+
+def test_given_bounds_that_prove_wrong_are_not_merged(out):
+    PairSet.from_distances(GRAPHS, [(0, 1)], [900], lower=[800], **LABELS).save(out)
+    with pytest.raises(ValueError, match="row 0 contradict"):
+        label(out, pairs=[(0, 1)])
+
+
+def test_a_failed_save_can_be_repeated(out, monkeypatch):
+    def fsync(_):
+        if list(out.parent.glob("*/*/*.parquet")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    labels = label()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        with pytest.raises(OSError, match="No space"):
+            labels.save(out)
+    assert list(out.parent.iterdir()) == []
+    labels.save(out)
+    assert len(PairSet.load(out)) == 190
+
+
+def test_line_endings_and_blank_lines_change_nothing(out):
+    expected = all_rows(label(out))
+    for file in out / "_graphs.jsonl", out / "_manifest.json":
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    assert all_rows(PairSet.load(out)) == expected

@@ -7,6 +7,7 @@ import pytest
 
 import gmatch
 from gmatch.pairs.choosing import choose
+from gmatch.pairs.splits import first_copies
 from tests.graphs import LABELS, molecules, shuffled
 from tests.oracles import Prices, is_isomorphic, map_cost
 
@@ -124,3 +125,10 @@ def test_a_loader_yields_every_pair():
     labels = gmatch.label_pairs(GRAPHS, **LABELS)
     assert len(labels.dataset()) == 66
     assert [batch.num_graphs for batch in labels.loader(40, shuffle=True)] == [40, 26]
+
+
+def test_splits_tell_apart_regular_graphs():
+    rng = random.Random(0)
+    graphs = [nx.random_regular_graph(3, 100, seed) for seed in range(12)]
+    graphs += [shuffled(graph, rng) for graph in graphs]
+    assert first_copies(graphs, None, None).tolist() == [*range(12)] * 2
