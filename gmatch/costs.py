@@ -114,7 +114,7 @@ def costs_or_default(costs: Costs | None) -> Costs:
 
 
 def are_constant(costs: Costs) -> bool:
-    return {type(getattr(costs, operation)) for operation in OPERATIONS} == {float}
+    return costs is UNIT_COSTS or {type(getattr(costs, name)) for name in OPERATIONS} == {float}
 
 
 def uses_functions(costs: Costs) -> bool:

@@ -46,7 +46,9 @@ class Edit:
     cost: float
     before: Attributes | None = field(repr=False, hash=False)
     after: Attributes | None = field(repr=False, hash=False)
-    _shown: tuple[Hashable, ...] | None = field(default=None, repr=False, compare=False)
+    _shown: tuple[Hashable, ...] | None = field(
+        default=None, repr=False, compare=False, kw_only=True
+    )
 
     def __str__(self) -> str:
         element, verb = self.kind.split("_")
@@ -97,7 +99,7 @@ class _Lister:
         ):
             kind: Any = f"{self.left.pricing.element}_{verb}"
             old, new = (None if each is None else FrozenDict(each) for each in (before, after))
-            yield Edit(kind, source, target, cost, old, new, self.shown)
+            yield Edit(kind, source, target, cost, old, new, _shown=self.shown)
 
     def bundle(self, ours: dict[Any, Attributes], theirs: dict[Any, Attributes]) -> Iterator[Edit]:
         """Pair parallel edges as the tables did, which list them by kind."""

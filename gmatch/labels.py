@@ -1,6 +1,6 @@
 """Labels as dictionary keys: two keys are equal exactly when the labels compare equal."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from enum import Enum
 from typing import Any
 
@@ -31,33 +31,50 @@ class _Unhashable:
         return 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Unhashable) and bool(self.value == other.value)
+        if not isinstance(other, _Unhashable):
+            return False
+        return self.value is other.value or bool(self.value == other.value)
 
 
-def label_key(label: Any) -> Hashable:
-    """A hashable stand-in for `label`. Arrays and tensors count as the lists they hold."""
+#: Stands for every NaN, so that reading a value twice gives one key.
+_NAN = (float, "nan")
+
+
+def label_key(label: Any, wrap: Callable[[Any], Hashable] = _Unhashable) -> Hashable:
+    """A hashable stand-in for `label`. Arrays and tensors count as the lists they hold.
+
+    `wrap` stands in for any other value that cannot be hashed.
+    """
     if isinstance(label, str | int | float):
-        return label
-    if isinstance(label, np.ndarray) or (hasattr(label, "tolist") and hasattr(label, "device")):
-        return label_key(label.tolist())
-    if isinstance(label, tuple):
-        return tuple(map(label_key, label))
-    if isinstance(label, list):
-        return (list, *map(label_key, label))
+        return label if label == label else _NAN
+    if isinstance(label, np.generic | np.ndarray) or (
+        hasattr(label, "tolist") and hasattr(label, "device")
+    ):
+        plain = label.tolist()
+        return label if isinstance(plain, np.generic) else label_key(plain, wrap)
+    if isinstance(label, tuple | list):
+        items = tuple(label_key(item, wrap) for item in label)
+        return items if isinstance(label, tuple) else (list, *items)
     if isinstance(label, set):
         return frozenset(label)
     if isinstance(label, Mapping):
-        return (dict, frozenset((key, label_key(value)) for key, value in label.items()))
-    return label if isinstance(label, Hashable) else _Unhashable(label)
+        return (dict, frozenset((key, label_key(value, wrap)) for key, value in label.items()))
+    return label if isinstance(label, Hashable) else wrap(label)
+
+
+def _equals_itself(key: Any) -> bool:
+    if isinstance(key, tuple | frozenset):
+        return key is not _NAN and all(map(_equals_itself, key))
+    verdict = key == key
+    return verdict is True or verdict is np.True_
 
 
 def check_label(label: Hashable, element: str, attribute: Hashable) -> None:
     """Refuse NaN and its like, which would put a graph at a distance from itself."""
-    equals_itself: object = label == label
-    if equals_itself is not True and equals_itself is not np.True_:
+    if type(label) not in (str, int) and not _equals_itself(label):
         raise ValueError(
-            f"the {element} label {attribute!r} is {label!r} somewhere, which equals nothing, "
-            "not even itself. Leave the attribute out where a label is missing"
+            f"the {element} label {attribute!r} holds NaN or the like somewhere, which equals "
+            "nothing, not even itself. Leave the attribute out where a label is missing"
         )
 
 

@@ -14,7 +14,8 @@ class Match:
     """A node map, its edits, and bounds with `lower_bound <= GED <= upper_bound`.
 
     Attributes:
-        distance: What `ged` returns: `upper_bound`, or a model's estimate clamped into the bounds.
+        distance: `upper_bound`, or a model's estimate clamped into the bounds. `ged` returns it,
+            unless a threshold has been passed.
         lower_bound: No edit path costs less.
         upper_bound: The cost of `edits`.
         normalized: `distance` over the cost of deleting G1 and inserting G2, or 0 where that is 0.
@@ -31,7 +32,7 @@ class Match:
     estimate: float | None
     mapping: dict[Hashable, Hashable] = field(repr=False, hash=False)
     edits: tuple[Edit, ...] = field(repr=False)
-    _needs_multigraph: bool = field(default=False, repr=False)
+    _needs_multigraph: bool = field(default=False, repr=False, kw_only=True)
 
     @property
     def exact(self) -> bool:

@@ -1,6 +1,7 @@
 import math
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import gmatch
@@ -88,3 +89,28 @@ def test_graphs_too_large_for_memory_are_refused():
     nx.set_edge_attributes(weighted, {edge: k for k, edge in enumerate(weighted.edges)}, "w")
     with pytest.raises(ValueError, match="too large for memory"):
         gmatch.ged(weighted, weighted, costs=Costs(edge_sub=Distance("w")))
+
+
+@pytest.mark.parametrize(
+    "label", [(1, math.nan), np.array([1, np.nan]), {"a": [np.float32("nan")]}]
+)
+def test_a_nan_inside_a_label_is_refused(label):
+    graph = G.copy()
+    graph.nodes[0]["atom"] = label
+    with pytest.raises(ValueError, match="equals nothing"):
+        gmatch.ged(graph, graph, node_label="atom")
+
+
+def test_a_view_whose_edges_differ_by_direction_is_refused():
+    directed = nx.DiGraph([(0, 1, {"bond": 1}), (1, 0, {"bond": 2})])
+    assert gmatch.ged(directed.to_undirected(as_view=True), G) == 2
+    with pytest.raises(ValueError, match="differs by direction"):
+        gmatch.ged(directed.to_undirected(as_view=True), G, edge_label="bond")
+
+
+def test_huge_bundles_are_taken_only_if_their_edges_are_alike():
+    g, h = (nx.MultiGraph([(0, 1, {"w": k}) for k in range(count)]) for count in (30_000, 30_002))
+    assert gmatch.ged(g, h) == 2
+    g, h = (nx.MultiGraph([(0, 1, {"w": k}) for k in range(count)]) for count in (600, 602))
+    with pytest.raises(ValueError, match="600 or more parallel edges"):
+        gmatch.ged(g, h, edge_label="w")

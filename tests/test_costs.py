@@ -3,6 +3,7 @@ import random
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import gmatch
@@ -124,3 +125,12 @@ def test_normalize_divides_by_deleting_one_and_inserting_the_other():
     assert gmatch.pairwise([g], [h], costs=costs, normalize=True)[0, 0] == 14 / whole
     assert gmatch.ged(nx.Graph(), nx.Graph(), normalize=True) == 0
     assert gmatch.pairwise([nx.Graph()], normalize=True).tolist() == [[0]]
+
+
+@pytest.mark.parametrize("make", [lambda: np.array([1, np.nan]), lambda: pd.Series([1, 2])])
+def test_attributes_that_a_function_never_reads_do_no_harm(make):
+    g, h = labelled_path("a", "b"), labelled_path("a", "c", "a")
+    for attributes in *g.nodes.values(), *h.nodes.values():
+        attributes["unread"] = make()
+    found = gmatch.match(g, h, costs=Costs(lambda a, b: a["label"] != b["label"]))
+    assert found.distance == sum(edit.cost for edit in found.edits) == 3

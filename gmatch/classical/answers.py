@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gmatch.classical.budget import claim, read_clock
-from gmatch.classical.jit import Ints, allocating_step, ints, step
-from gmatch.classical.packed import Batch, Graphs, Limits, Pairs
+from gmatch.classical.jit import Ints, allocating_step, inline_step, ints, step
+from gmatch.classical.packed import NO_BOUND, Batch, Graphs, Limits, Pairs
 
 #: A proof is withheld when rounding could move the distance by more than this share of it.
 EXACT_TOLERANCE = 1e-6
@@ -46,9 +46,9 @@ def deadline_of(limits: Limits) -> float:
 
 
 @step
-def next_pair(pairs: Pairs, limits: Limits) -> int:
-    """Claim a pair for this thread; -1 when none is left or the call was cancelled."""
-    pair = claim(pairs.cursor, 1)
+def next_pair(pairs: Pairs, limits: Limits, count: int) -> int:
+    """Claim `count` pairs for this thread, and return the first, or -1 if finished or cancelled."""
+    pair = claim(pairs.cursor, count)
     return pair if pair < len(pairs.first) and read_clock(limits.clock) < np.inf else -1
 
 
@@ -102,7 +102,7 @@ def evaluate(batch: Batch, first: int, second: int, node_map: NodeMap) -> tuple[
     return twice_gain // 2, total + lost if total < np.inf else total
 
 
-@step
+@inline_step
 def identity_is_free(batch: Batch, first: int, second: int, node_map: NodeMap) -> bool:
     """Try matching the nodes in order, so that every method gives a graph and its copy 0."""
     size = node_count(batch.left, first)
@@ -130,11 +130,23 @@ def threshold_floor(
     return gain + int(np.ceil(needed)) - 1 if needed > 0 else -1
 
 
-@step
+@inline_step
+def _counting_bound(batch: Batch, first: int, second: int) -> int:
+    """A bound from the sizes alone, for when time ran out before any better one."""
+    nodes = min(node_count(batch.left, first), node_count(batch.right, second))
+    bundles = min(arc_count(batch.left, first), arc_count(batch.right, second)) // 2
+    node_gain, bundle_gain = batch.highest_gains
+    if float(nodes) * node_gain + float(bundles) * bundle_gain >= NO_BOUND:
+        return NO_BOUND
+    return nodes * node_gain + bundles * bundle_gain
+
+
+@inline_step
 def record(batch: Batch, pairs: Pairs, pair: int, node_map: NodeMap, bound: int) -> None:
     """Store a pair's answer, given that no map gains more than `bound`."""
     gain, upper = evaluate(batch, pairs.first[pair], pairs.second[pair], node_map)
     unit, error, drift, smallest_cost = batch.precision
+    bound = min(bound, _counting_bound(batch, pairs.first[pair], pairs.second[pair]))
     lower = upper
     if bound > gain or error > EXACT_TOLERANCE * upper or error >= smallest_cost:
         lower = max(0.0, upper - (max(0, bound - gain) * unit + error + drift * upper))

@@ -15,13 +15,15 @@ from gmatch.classical.jit import (
     Floats,
     Ints,
     allocating_step,
-    inline_step,
     int_matrix,
     ints,
     kernel,
+    merged_step,
     step,
 )
 
+#: From this many columns, vector instructions repay their set-up.
+_WIDE = 40
 _FAR = 1 << 60
 _SCANNED = 1 << 62
 _FLOAT_RANGE = float(1 << 55)
@@ -133,21 +135,74 @@ def _reduce_rows(gain: Ints, rows: int, columns: int, state: Assignment, budget:
             row = outbid
 
 
-@inline_step
+@step
 def _augment(gain: Ints, columns: int, state: Assignment, start: int, spent: Ints) -> int:
-    """Assign the free row `start` along a shortest path (Dijkstra); return that path's length.
+    """Assign the free row `start` along a shortest path (Dijkstra); return that path's length."""
+    if columns < _WIDE:
+        end, scans = _narrow_path(gain, columns, state, start)
+    else:
+        end, scans = _wide_path(gain, columns, state, start)
+    spent[0] += scans * (20 + columns)
+    distance, row_of_column = state.distance, state.row_of_column
+    length = distance[end]
+    for column in range(columns):
+        if distance[column] < length:
+            state.price[column] += length - distance[column]
+            state.profit[row_of_column[column]] -= length - distance[column]
+    state.profit[start] -= length
+    while end >= 0:
+        row = state.predecessor[end]
+        row_of_column[end] = row
+        end, state.column_of_row[row] = state.column_of_row[row], end
+    return length
 
-    The scans have no branches, so that they vectorise. `status` orders equally distant
-    columns: free (0), then taken (1); a scanned column is out of reach.
+
+@merged_step
+def _narrow_path(gain: Ints, columns: int, state: Assignment, start: int) -> tuple[int, int]:
+    """The nearest free column, and the rows scanned. It stops the moment that one turns up.
+
+    `order` lists the scanned columns, then those at the present distance, then the rest.
+    """
+    distance, order, price = state.distance, state.status, state.price
+    for column in range(columns):
+        distance[column], order[column] = _FAR, column
+    row, length, scanned, reached = start, 0, 0, 0
+    while True:
+        reach, nearest = length + state.profit[row], _FAR
+        for position in range(reached, columns):
+            at = np.uint64(order[position])
+            through = reach + price[at] - gain[row, at]
+            if through < distance[at]:
+                distance[at], state.predecessor[at] = through, row
+            nearest = min(nearest, distance[at])
+        if scanned == reached:
+            length = nearest
+        if nearest == length:
+            for position in range(reached, columns):
+                column = order[position]
+                if distance[column] == length:
+                    if state.row_of_column[column] < 0:
+                        return column, scanned + 1
+                    order[position], order[reached] = order[reached], column
+                    reached += 1
+        row = state.row_of_column[order[scanned]]
+        scanned += 1
+
+
+@merged_step
+def _wide_path(gain: Ints, columns: int, state: Assignment, start: int) -> tuple[int, int]:
+    """`_narrow_path` with scans that have no branches, so that they vectorise.
+
+    `status` orders equally distant columns: free (0), then taken (1); scanned ones come last.
     """
     distance, status, predecessor = state.distance, state.status, state.predecessor
-    price, profit, row_of_column = state.price, state.profit, state.row_of_column
+    price, row_of_column = state.price, state.row_of_column
     for column in range(columns):
         distance[column] = _FAR
         status[column] = row_of_column[column] >= 0
-    row, length, end = start, 0, 0
+    row, length, end, scans = start, 0, 0, 0
     while row >= 0:
-        reach = length + profit[row]
+        reach = length + state.profit[row]
         nearest = _SCANNED
         for column in range(columns):
             old, through = distance[column], reach + price[column] - gain[row, column]
@@ -160,20 +215,9 @@ def _augment(gain: Ints, columns: int, state: Assignment, start: int, spent: Int
         end = columns
         for column in range(columns):
             end = min(end, column if 2 * distance[column] + status[column] == nearest else columns)
-        length = distance[end]
-        status[end] = _SCANNED
-        row = row_of_column[end]
-        spent[0] += 20 + columns
-    for column in range(columns):
-        if distance[column] < length:
-            price[column] += length - distance[column]
-            profit[row_of_column[column]] -= length - distance[column]
-    profit[start] -= length
-    while end >= 0:
-        row = predecessor[end]
-        row_of_column[end] = row
-        end, state.column_of_row[row] = state.column_of_row[row], end
-    return length
+        length, status[end], row = distance[end], _SCANNED, row_of_column[end]
+        scans += 1
+    return end, scans
 
 
 @kernel

@@ -22,7 +22,17 @@ from gmatch.classical.answers import (
 )
 from gmatch.classical.assignment import Assignment, assign, new_assignment
 from gmatch.classical.budget import Budget, expired
-from gmatch.classical.jit import Floats, Ints, allocating_step, int_matrix, ints, kernel, step
+from gmatch.classical.jit import (
+    Floats,
+    Ints,
+    allocating_step,
+    inline_step,
+    int_matrix,
+    ints,
+    kernel,
+    merged_step,
+    step,
+)
 from gmatch.classical.packed import FORBIDDEN, NO_BOUND, Batch, Graphs, Limits, Pairs
 from gmatch.classical.stars import Matcher, new_matcher, pair_up, star_gain, widest_span
 
@@ -62,7 +72,7 @@ def _new_scratch(batch: Batch, pairs: Pairs) -> Scratch:
     )
 
 
-@step
+@inline_step
 def _code_stars(graphs: Graphs, graph: int, radix: Ints, codes: Ints) -> None:
     start = graphs.node_start[graph]
     for node in range(node_count(graphs, graph)):
@@ -72,7 +82,7 @@ def _code_stars(graphs: Graphs, graph: int, radix: Ints, codes: Ints) -> None:
         codes[node] = code
 
 
-@step
+@merged_step
 def _learn_star(batch: Batch, left_node: int, right_node: int, m: Matcher, budget: Budget) -> int:
     left, right = batch.left, batch.right
     ours = left.arc_class[left.arc_start[left_node] : left.arc_start[left_node + 1]]
@@ -119,7 +129,7 @@ def _fill(
     return True
 
 
-@step
+@inline_step
 def _is_flipped(batch: Batch, first: int, second: int) -> bool:
     """Whether the right graph gives the rows.
 
@@ -146,7 +156,7 @@ def _is_below_transpose(gain: Ints, size: int) -> bool:
     return False
 
 
-@step
+@inline_step
 def _find_map(
     batch: Batch, first: int, second: int, scratch: Scratch, node_map: NodeMap, budget: Budget
 ) -> None:
@@ -194,8 +204,14 @@ def solve_bipartite(batch: Batch, pairs: Pairs, limits: Limits, wants: int) -> N
     scratch = _new_scratch(batch, pairs)
     node_map = new_node_map(len(scratch.left_codes))
     spent = ints(1, 0)
+    # Threads that took quick pairs one at a time would fight over cache lines.
+    share = 1 + min(31, len(pairs.first) // 256, 100_000 // (1 + scratch.gain.size))
+    pair, end = 0, 0
     while True:
-        pair = next_pair(pairs, limits)
+        pair += 1
+        if pair >= end:
+            pair = next_pair(pairs, limits, share)
+            end = min(pair + share, len(pairs.first))
         if pair < 0:
             return
         first, second = pairs.first[pair], pairs.second[pair]

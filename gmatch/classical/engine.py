@@ -153,7 +153,7 @@ def _search(
 def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, allowance: Allowance) -> None:
     """Answer pairs until none is left."""
     while True:
-        pair = next_pair(pairs, limits)
+        pair = next_pair(pairs, limits, 1)
         if pair < 0:
             return
         first, second = pairs.first[pair], pairs.second[pair]

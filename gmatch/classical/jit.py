@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.core.types import unliteral
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
@@ -21,6 +21,7 @@ _SOURCE_STAMP = hashlib.sha256(
 ).digest()
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True}
+_entry_points: dict[Any, Any] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -33,6 +34,17 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def unchecked(compiled: Function) -> Function:
+    """A kernel's only compiled form, for arguments that are sure to have its types.
+
+    Working out the types of nested tuples takes Numba longer than a small pair takes to solve.
+    """
+    if compiled not in _entry_points and len(getattr(compiled, "overloads", ())) == 1:
+        [form] = cast(Any, compiled).overloads.values()
+        _entry_points[compiled] = form.entry_point
+    return _entry_points.get(compiled, compiled)
+
+
 def is_compiled(compiled: Any) -> bool:
     """Whether a kernel is in memory or in the cache, so that calling it will not take long."""
     if getattr(compiled, "overloads", True):
@@ -41,22 +53,34 @@ def is_compiled(compiled: Any) -> bool:
     return index is not None and bool(index._load_index())
 
 
+def _internal(function: Function, **options: bool) -> Function:
+    """Compile a function that only kernels may call, once for each list of argument types."""
+    compiled: Any = numba.njit(function, **_INTERNAL, **options)
+    if compiled is not function:
+        # Numba would otherwise compile a copy for each constant that it is called with.
+        typed = compiled.get_call_template
+        compiled.get_call_template = lambda types, keywords: typed(
+            tuple(map(unliteral, types)), keywords
+        )
+    return cast(Function, compiled)
+
+
 def step(function: Function) -> Function:
     """Compile a part of a kernel that neither makes nor returns arrays.
 
     It skips reference counting, which would cost more than most steps do.
     """
-    return register_jitable(_nrt=False, **_INTERNAL)(function)
+    return _internal(function, _nrt=False, forceinline=False)
 
 
 def inline_step(function: Function) -> Function:
     """Compile a `step` into its callers: a call copies every field of every tuple it is given."""
-    return register_jitable(_nrt=False, forceinline=True, **_INTERNAL)(function)
+    return _internal(function, _nrt=False, forceinline=True)
 
 
 def allocating_step(function: Function) -> Function:
     """Compile a part of a kernel that makes or returns arrays."""
-    return register_jitable(_nrt=True, **_INTERNAL)(function)
+    return _internal(function, _nrt=True, forceinline=False)
 
 
 def merged_step(function: Function) -> Function:

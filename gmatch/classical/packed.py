@@ -72,6 +72,8 @@ class Batch(NamedTuple):
     right: Graphs
     nodes: Table
     bundles: Table
+    #: Of any two nodes, and of any two bundles.
+    highest_gains: tuple[int, int]
     stars: StarMemo
     precision: Precision
     #: Rows of (left node, right node) that every map must hold. The node table gives such a

@@ -6,8 +6,11 @@ import numpy as np
 
 from gmatch.classical.assignment import Assignment, assign, new_assignment
 from gmatch.classical.budget import Budget
-from gmatch.classical.jit import Ints, allocating_step, int_matrix, ints, kernel, step
+from gmatch.classical.jit import Ints, allocating_step, int_matrix, ints, kernel, merged_step, step
 from gmatch.classical.packed import Graphs, Table
+
+#: The most parallel edges that are ever paired by an assignment, and not simply in order.
+MOST_MIXED_EDGES = 500
 
 
 class Matcher(NamedTuple):
@@ -23,6 +26,11 @@ def new_matcher(most_left: int, most_right: int) -> Matcher:
     return Matcher(int_matrix(fewer, more), new_assignment(more))
 
 
+@allocating_step
+def new_edge_matcher(most_left: int, most_right: int) -> Matcher:
+    return new_matcher(min(most_left, most_right, MOST_MIXED_EDGES), max(most_left, most_right))
+
+
 @step
 def widest_span(start: Ints) -> int:
     """The longest of the runs that `start` delimits: the highest degree, say."""
@@ -32,7 +40,7 @@ def widest_span(start: Ints) -> int:
     return widest
 
 
-@step
+@merged_step
 def matching_gain(gain: Ints, rows: int, columns: int, state: Assignment, budget: Budget) -> int:
     """The best total of non-negative gains, `rows <= columns`. Most stars have a closed form."""
     if rows > 3 or (rows == 3 and columns > 3):
@@ -120,7 +128,7 @@ def pair_parallel_edges(table: Table, left: Ints, right: Ints) -> Ints:
     """`pair_up`'s partners, for listing the edits."""
     partner = ints(len(left), -1)
     budget = Budget(np.zeros(1), np.inf, ints(1, 0))
-    pair_up(table, left, right, partner, new_matcher(len(left), len(right)), budget)
+    pair_up(table, left, right, partner, new_edge_matcher(len(left), len(right)), budget)
     return partner
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from gmatch.classical.budget import Budget
 from gmatch.classical.jit import Floats, Ints, int_matrix, ints, kernel
 from gmatch.classical.packed import FORBIDDEN, GAIN_LIMIT, Table
-from gmatch.classical.stars import new_matcher, pair_up, widest_span
+from gmatch.classical.stars import new_edge_matcher, pair_up, widest_span
 
 
 class Classes(NamedTuple):
@@ -44,7 +44,7 @@ def fill_bundles(
 ) -> None:
     """Fill rows `start` to `stop` of `bundles`."""
     most_left = widest_span(left.edge_start)
-    matcher = new_matcher(most_left, widest_span(right.edge_start))
+    matcher = new_edge_matcher(most_left, widest_span(right.edge_start))
     partner = ints(most_left, -1)
     budget = Budget(np.zeros(1), np.inf, ints(1, 0))
     for a in range(start, stop):

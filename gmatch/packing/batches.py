@@ -31,7 +31,14 @@ def new_batch(left: Packed, right: Packed, tables: Tables, pinned: Ints = NO_PIN
     known = np.zeros(codes if all(codes) else (0, 0), np.int64)
     stars = StarMemo(left.star_radix, right.star_radix, known)
     return Batch(
-        left.arrays, right.arrays, tables.nodes, tables.bundles, stars, tables.precision, pinned
+        left.arrays,
+        right.arrays,
+        tables.nodes,
+        tables.bundles,
+        tables.highest_gains,
+        stars,
+        tables.precision,
+        pinned,
     )
 
 

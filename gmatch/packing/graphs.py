@@ -113,7 +113,7 @@ class _Packer:
         position = dict(zip(graph._node, count()))
         rows = list(map(graph._adj.__getitem__, position))
         has_loops = any(map(contains, rows, position))
-        if pins or has_loops or graph.is_directed() or graph.is_multigraph():
+        if pins or has_loops or graph.is_directed() or graph.is_multigraph() or _is_view(graph):
             self._add_any(graph, position, pins)
             return
         # The common case, with no Python-level loop over the arcs but the one that reads labels.
@@ -130,7 +130,7 @@ class _Packer:
         def kinds_from(u: Hashable, v: Hashable) -> tuple[int, ...]:
             return tuple(sorted(map(self.edge_kinds.number, parallel_edges(graph, u, v).values())))
 
-        directed = graph.is_directed()
+        directed, is_view = graph.is_directed(), _is_view(graph)
         for u, attributes in graph._node.items():
             kind = self.node_kinds.number(attributes)
             around = dict.fromkeys(chain(graph._adj[u], graph._pred[u] if directed else ()))
@@ -140,6 +140,11 @@ class _Packer:
             self.degrees.append(len(around))
             for v in around:
                 bundle = kinds_from(u, v), kinds_from(v, u) if directed else ()
+                if is_view and not directed and bundle[0] != kinds_from(v, u):
+                    raise ValueError(
+                        f"the edge between {u!r} and {v!r} differs by direction in this undirected "
+                        "view; use to_undirected() without as_view"
+                    )
                 self.arc_class.append(self.bundles[bundle])
                 self.neighbour.append(position[v])
         self.edge_counts.append(graph.number_of_edges())
@@ -175,6 +180,10 @@ def pack(
         (max([1, *sizes]), max([1, *packer.edge_counts])),
         star_radix(arrays, len(packer.bundles), _MOST_STAR_CODES),
     )
+
+
+def _is_view(graph: nx.Graph) -> bool:
+    return type(graph._adj) is not dict
 
 
 def _ints(values: list[int]) -> Ints:

@@ -29,7 +29,7 @@ class Pricing(NamedTuple):
 
     @classmethod
     def of(cls, costs: Costs, element: str, label: Hashable) -> "Pricing":
-        if not isinstance(label, Hashable) or callable(label):
+        if type(label).__hash__ is None or callable(label):
             raise TypeError(f"{element}_label must be the name of one attribute, not {label!r}")
         if element == "node":
             return cls(element, label, costs.node_sub, costs.node_del, costs.node_ins)
@@ -73,7 +73,8 @@ class Kinds:
         if self.by_label_alone:
             return label
         if self._reads_everything:
-            return frozenset((name, type(v), label_key(v)) for name, v in attributes.items())
+            items = attributes.items()
+            return frozenset((name, type(v), label_key(v, _identity)) for name, v in items)
         return (label, *(self._vector(attributes, names) for names in self._vector_names))
 
     def _label(self, attributes: Attributes) -> Hashable:
@@ -112,6 +113,11 @@ class Kinds:
                 )
             vector += numbers
         return tuple(vector)
+
+
+def _identity(value: Any) -> Hashable:
+    """A function may never read this value, so it is not even compared."""
+    return id, id(value)
 
 
 def _as_numbers(value: Any) -> list[float] | None:

@@ -22,6 +22,8 @@ def price(pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> Floa
         cost[0, 1:] = _alone(pricing.insert, right, f"{element}_ins")
     if left and right:
         _substitute(pricing.substitute, left, right, f"{element}_sub", cost[1:, 1:])
+    if not pricing.is_constant and np.isnan(cost.max()):
+        raise ValueError(f"a Distance between {element}s overflows: the attributes are too large")
     return cost
 
 

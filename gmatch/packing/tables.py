@@ -10,6 +10,7 @@ import numpy as np
 
 from gmatch.classical.jit import Floats
 from gmatch.classical.packed import FORBIDDEN, Precision, Table
+from gmatch.classical.stars import MOST_MIXED_EDGES
 from gmatch.classical.tables import Classes, element_gains, fill_bundles, fill_nodes
 from gmatch.packing.graphs import Packed
 from gmatch.packing.kinds import Kinds, Numbering
@@ -36,6 +37,7 @@ class Tables(NamedTuple):
     precision: Precision
     node_kinds: Prices
     edge_kinds: Prices
+    highest_gains: tuple[int, int]
 
 
 _remembered: dict[Hashable, Tables] = {}
@@ -74,6 +76,7 @@ def _tabulate(left: Packed, right: Packed, precision: Precision | None) -> Table
             f"the graphs are too large for memory: their distinct nodes and edges make "
             f"{entries:,} pairs to price, and the limit is {_MOST_ENTRIES:,}"
         )
+    parallel = _most_parallel(left, right)
     node_cost = _price(left.node_kinds, left_nodes, right.node_kinds, right_nodes)
     edge_cost = _price(left.edge_kinds, left_edges, right.edge_kinds, right_edges)
     if precision is None:
@@ -84,16 +87,31 @@ def _tabulate(left: Packed, right: Packed, precision: Precision | None) -> Table
     edge_kinds = Table(element_gains(edge_cost, precision.unit, 0), edge_cost)
 
     bundles = _empty_table(len(left.bundles), len(right.bundles))
-    rows = max(1, _FILL_ENTRIES // len(right_classes.edge_start))  # Ctrl-C is seen in between.
+    row_work = len(right_classes.edge_start) + len(right_classes.edge_kinds) * parallel
+    rows = max(1, _FILL_ENTRIES // row_work)  # Ctrl-C is seen in between.
     for start in range(0, len(left.bundles), rows):
         stop = min(start + rows, len(left.bundles))
         fill_bundles(edge_kinds, left_classes, right_classes, bundles, start, stop)
     nodes = _empty_table(len(left.node_classes), len(right.node_classes))
     fill_nodes(node_kinds, bundles, left_classes.nodes, right_classes.nodes, nodes)
-    node_prices = Prices(node_kinds, left_nodes, right_nodes)
-    return Tables(
-        nodes, bundles, precision, node_prices, Prices(edge_kinds, left_edges, right_edges)
+    prices = (
+        Prices(node_kinds, left_nodes, right_nodes),
+        Prices(edge_kinds, left_edges, right_edges),
     )
+    highest_gains = int(nodes.gain.max()), int(bundles.gain.max())
+    return Tables(nodes, bundles, precision, *prices, highest_gains)
+
+
+def _most_parallel(left: Packed, right: Packed) -> int:
+    """The most edges of a bundle that can find partners. Pairing unlike ones takes cubic time."""
+    ours, theirs = ([run for bundle in side.bundles for run in bundle] for side in (left, right))
+    most = min(max(map(len, ours)), max(map(len, theirs)))
+    if most > MOST_MIXED_EDGES and any(run and run[0] != run[-1] for run in ours + theirs):
+        raise ValueError(
+            f"the graphs have bundles of {most:,} or more parallel edges. The limit is "
+            f"{MOST_MIXED_EDGES}, unless the edges within every bundle are alike"
+        )
+    return most
 
 
 def _price(left: Kinds, rows: Numbering, right: Kinds, columns: Numbering) -> Floats:

@@ -101,8 +101,8 @@ class Rows(NamedTuple):
         )
         if is_contrary.any():
             raise ValueError(
-                f"the stored bounds of row {newer.numbers[is_contrary.argmax()]} contradict the new "
-                "ones, so they were not made with these costs"
+                f"the stored bounds of row {newer.numbers[is_contrary.argmax()]} contradict "
+                "the new ones, so they were not made with these costs"
             )
         is_better = (new.upper < old.upper[at]) | (new.lower == new.upper)
         source = np.arange(len(self.numbers))

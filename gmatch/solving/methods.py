@@ -12,7 +12,7 @@ import networkx as nx
 
 from gmatch.classical.bipartite import BOUND_ONLY, MAP_AND_BOUND, MAP_ONLY, solve_bipartite
 from gmatch.classical.engine import Allowance, solve_by_search
-from gmatch.classical.jit import Ints, is_compiled
+from gmatch.classical.jit import Ints, is_compiled, unchecked
 from gmatch.classical.packed import Limits
 from gmatch.costs import costs_or_default, same_costs
 from gmatch.extras import require
@@ -57,7 +57,7 @@ def _bipartite(request: Request) -> Worker:
     wants = MAP_ONLY
     if request.needs_bounds or request.options.upper_bound is not None:
         wants = MAP_AND_BOUND if request.needs_maps else BOUND_ONLY
-    return lambda task, limits: solve_bipartite(task.batch, task.pairs, limits, wants)
+    return lambda task, limits: unchecked(solve_bipartite)(task.batch, task.pairs, limits, wants)
 
 
 def _search(allowance: Allowance, _request: Request) -> Worker:

@@ -96,6 +96,8 @@ class Solver:
         seconds: float = np.inf,
     ) -> Answers:
         """Answer the pairs. After `seconds` no more are begun, and their `upper` is left NaN."""
+        # A read-only or strided array is another type to Numba, which would compile again.
+        first, second = (np.require(each, np.int64, ["C", "W"]) for each in (first, second))
         answers = self._blank_answers(first, keep_maps)
         if len(first) == 0:
             return answers
@@ -163,7 +165,9 @@ class Solver:
             np.cumsum(self.comparison.left.sizes[first], out=map_start[1:])
             maps = np.empty(map_start[-1], np.int64)
         estimate = np.empty(0 if self.options.model is None else count)
-        return Answers(np.empty(count), np.full(count, np.nan), estimate, map_start, maps)
+        upper = np.empty(count)
+        upper.fill(np.nan)
+        return Answers(np.empty(count), upper, estimate, map_start, maps)
 
 
 class _Shift:

@@ -133,4 +133,5 @@ def test_a_timeout_leaves_valid_bounds(timeout):
 def test_a_timeout_during_setup_still_gives_a_map(method, timeout):
     g, h = gmatch.generate.trees(2, (600, 1500), seed=4)
     found = gmatch.match(g, h, method, timeout=timeout, **LABELS)
+    assert found.lower_bound >= 2 * abs(len(g) - len(h)) > 0
     assert found.lower_bound < found.upper_bound == map_cost(g, h, found.mapping, Prices(**LABELS))
