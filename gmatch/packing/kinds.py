@@ -1,7 +1,8 @@
 """Nodes, or edges, that the costs cannot tell apart share a kind, and are priced once."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -144,16 +145,17 @@ class Classifier(dict[Any, int]):
         number = self[label] = self._class_of(self._kinds.add(key, Kind(key, {}, {})))
         return number
 
-    def classes(self, groups: Sequence[Mapping[Any, Attributes]]) -> list[int]:
+    def classes(self, groups: Sequence[Any]) -> list[int]:
         """The classes of the elements whose attributes are the groups' values."""
         name = self._kinds.pricing.label
         if name is None:
             name = MISSING  # Unlike None, no attribute has this name.
         if self._kinds.by_label_alone:
             try:
-                labels = [each.get(name, MISSING) for group in groups for each in group.values()]
+                elements = chain.from_iterable(map(dict.values, groups))
+                labels = map(dict.get, elements, repeat(name), repeat(MISSING))
                 return list(map(self.__getitem__, labels))
-            except TypeError:  # An unhashable label.
+            except TypeError:  # An unhashable label, or a graph class with mappings of its own.
                 pass
         number = self._kinds.number
         return [self._class_of(number(each)) for group in groups for each in group.values()]
