@@ -22,7 +22,7 @@ from gmatch.learned.matchers import MATCHERS
 
 VALIDATION_PAIRS = 5_000
 HEADLINES = {
-    "gdn": {"epochs": 30},
+    "gdn": {"epochs": 40},
     "simgnn": {"matcher": "simgnn", "epochs": 30},
 }
 GDN_VARIANTS = [
@@ -36,6 +36,7 @@ GDN_VARIANTS = [
 ]
 TABLE = {
     **{name: {"matcher": name} for name in MATCHERS},
+    "consensus, mse alone": {"matcher": "consensus", "loss": "mse"},
     "consensus, softmax": {"matcher": "consensus", "matcher_options": {"normalize": "softmax"}},
     **{f"gdn on {name}": {"encoder": name} for name in ENCODERS if name != "mpnn"},
     "gdn on mpnn, walks=0": {"encoder_options": {"walks": 0}},
@@ -51,6 +52,14 @@ TABLE = {
 def published(folder, name):
     suite = suites.Suite(folder, name)
     return gmatch.PairSet.from_distances(suite.graphs, suite.pairs, suite.upper, **suite.options)
+
+
+def with_maps(labels):
+    """The same labels, with the optimal maps that the loss "likelihood" needs."""
+    pairs = np.stack([labels.first, labels.second], 1)
+    ours = gmatch.label_pairs(labels.graphs, pairs, method="exact", n_jobs=1, **suites.LABELS)
+    assert np.array_equal(ours.upper, labels.upper)
+    return ours
 
 
 def between(labels, queries, others):
@@ -153,6 +162,7 @@ def headlines(arguments):
 
 def table(arguments):
     data = Aids700(arguments.folder)
+    data.training, data.validation = with_maps(data.training), with_maps(data.validation)
     data.counts()
     for method in arguments.classical:
         data.method(method, method)
@@ -164,12 +174,12 @@ def larger(arguments):
     print("| suite | exact labels | count fit RMSE | test RMSE | test MAE | training CPU s |")
     print("|---" * 6 + "|")
     for name in arguments.only or ("aids30", "pref_att"):
-        labels = published(arguments.folder, name)
         if arguments.relabelled:
-            ours = gmatch.PairSet.load(arguments.relabelled / name)
-            labels = ours
+            labels = gmatch.PairSet.load(arguments.relabelled / name)
+        else:
+            labels = published(arguments.folder, name)
         training, validation, test = (between(labels, s, s) for s in ("train", "val", "test"))
-        options = {"epochs": 30, "batch_size": 36, "seed": arguments.seed}
+        options = {"epochs": 20, "batch_size": 36, "seed": arguments.seed}
         model, seconds = timed_training(training, validation, options)
         scores = evaluate(model, test, n_jobs=1)
         baseline = np.sqrt(np.mean((count_fit(training)(test) - test.upper) ** 2))

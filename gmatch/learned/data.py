@@ -81,7 +81,7 @@ def pair_dataset(
     edge_features: AttributeNames = None,
     like: PairSet | None = None,
 ) -> PairDataset:
-    """The pairs as a data set, with the input columns that `train` would give its encoder.
+    """The pairs as a data set, with input columns laid out as `train` does for its encoder.
 
     Pass the training labels as `like` for a validation or test set, so that all have the same
     vocabulary and scaling.

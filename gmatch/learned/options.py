@@ -8,6 +8,8 @@ import numbers
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+import numpy as np
+
 from gmatch.solving.options import check_count
 
 T = TypeVar("T")
@@ -29,9 +31,11 @@ def with_defaults(
         for name, parameter in inspect.signature(build).parameters.items()
         if parameter.kind is parameter.KEYWORD_ONLY
     }
-    for name in options:
+    resolved = dict(defaults)
+    for name, value in options.items():
         choose(f"{owner} option", name, defaults)
-    return {**defaults, **options}
+        resolved[name] = value.item() if isinstance(value, np.generic) else value
+    return resolved
 
 
 def check_counts(least: int = 1, /, **counts: object) -> None:

@@ -154,7 +154,8 @@ class Trainer:
 
     def _step(self, batch: Batch, share_left: float) -> float:
         self.steps += 1
-        share = min(self.steps / _WARM_UP_STEPS, share_left)
+        # A short run warms up within its first tenth.
+        share = min(max(self.steps / _WARM_UP_STEPS, 10 * (1 - share_left)), share_left)
         self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * share
         self.optimizer.zero_grad()
         loss = self._loss(self.training, batch, embedded=False)

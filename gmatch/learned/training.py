@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
 from gmatch import PairSet
@@ -28,10 +29,13 @@ from gmatch.learned.options import check_counts, check_positive, choose
 from gmatch.learned.trainer import Settings, Task, Trainer
 
 _DEFAULT_EPOCHS = 30
+_FEWEST_DEFAULT_STEPS = 500
 # Batches of large graphs shrink to this many pairs of nodes, which bounds the memory.
 _NODE_PAIRS_PER_BATCH = 500_000
 
 
+@torch.inference_mode(False)
+@torch.enable_grad()
 def train(
     labels: PairSet | Classes,
     *,
@@ -69,7 +73,8 @@ def train(
         loss: One name, or several to add up. For pairs "mse", "huber", "similarity" and
             "likelihood"; for classes "contrastive" and "triplet". By default the matcher's.
         validation: Labels like `labels`. The epoch with the least loss on them is returned.
-        epochs: Passes over the labels. By default 30, or as many as `max_seconds` allows.
+        epochs: Passes over the labels. By default as many as `max_seconds` allows; without
+            that 30, or enough for 500 steps on few labels.
         max_seconds: Clock time for this call, after which only validation is finished.
         patience: Stop after this many epochs without a better validation loss.
         batch_size, learning_rate, weight_decay: For AdamW. The rate falls to 0 over the run.
@@ -105,7 +110,7 @@ def train(
         symmetric_costs=_is_symmetric(costs),
         scale=objective.scale(),
     )
-    with private_random_state(seed, torch.device("cpu")):
+    with private_random_state(int(seed) % 2**63, torch.device("cpu")):
         network = Network(architecture, featurizer, encoder if callable(encoder) else None)
     if "likelihood" in losses and not network.matcher.plan_has_gradient:
         raise ValueError('the loss "likelihood" needs a soft matching: "gdn" or "consensus"')
@@ -117,20 +122,23 @@ def train(
         return Task(source, featurizer.convert(source.graphs).to(chosen_device))
 
     largest = max(1, *map(len, all_graphs))
+    batch_size = max(1, min(batch_size, _NODE_PAIRS_PER_BATCH // largest**2))
+    if epochs is None and max_seconds is None:
+        steps = len(objective.batches(batch_size, np.random.default_rng(0)))
+        epochs = max(_DEFAULT_EPOCHS, _FEWEST_DEFAULT_STEPS // steps)
     settings = Settings(
         losses=losses,
-        epochs=_DEFAULT_EPOCHS if epochs is None and max_seconds is None else epochs,
+        epochs=epochs,
         max_seconds=max_seconds,
         patience=patience,
-        batch_size=max(1, min(batch_size, _NODE_PAIRS_PER_BATCH // largest**2)),
+        batch_size=batch_size,
         learning_rate=learning_rate,
         weight_decay=weight_decay,
         seed=int(seed),
         checkpoint=None if checkpoint is None else file_at(checkpoint),
         progress=progress,
     )
-    with torch.enable_grad():
-        Trainer(model, task(objective), task(held_out) if held_out else None, settings, start).run()
+    Trainer(model, task(objective), task(held_out) if held_out else None, settings, start).run()
     return model
 
 
@@ -230,4 +238,4 @@ def _warn_if_unsavable(model: Model) -> None:
     try:
         describe(model)
     except (TypeError, ValueError) as error:
-        warnings.warn(f"it will not be possible to save this model: {error}", stacklevel=3)
+        warnings.warn(f"it will not be possible to save this model: {error}", stacklevel=5)

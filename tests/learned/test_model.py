@@ -59,8 +59,9 @@ def test_what_cannot_be_saved_is_said_before_training(tmp_path):
     labels = gmatch.PairSet.from_distances(graphs, [(0, 1)], [4], node_label="colour")
     with pytest.raises(TypeError, match="cannot store"):
         train(labels, checkpoint=tmp_path / "run")
-    with pytest.warns(UserWarning, match="not be possible to save"):
+    with pytest.warns(UserWarning, match="not be possible to save") as caught:
         train(labels, epochs=1)
+    assert caught[0].filename == __file__
     assert not list(tmp_path.iterdir())
 
 

@@ -33,8 +33,9 @@ def test_seeds_reproduce_and_leave_global_state_alone():
     first = outputs(train(labels, seed=3, **options))
     assert state() == before
     torch.manual_seed(99)
-    with torch.no_grad():
-        np.testing.assert_array_equal(outputs(train(labels, seed=3, **options)), first)
+    with torch.inference_mode():
+        again = train(labels, seed=np.int64(3), encoder_options={"heads": np.int64(4)}, **options)
+    np.testing.assert_array_equal(outputs(again), first)
     assert not np.allclose(outputs(train(labels, seed=4, **options)), first)
 
 
@@ -180,6 +181,12 @@ def test_features_default_to_what_the_costs_measure():
     graph, moved = molecule(4, 0), molecule(4, 0)
     moved.nodes["n0"]["xy"] = [3, 3]
     assert abs(model.predict([(graph, moved)])[0]) > 1e-3
+
+
+def test_few_labels_get_more_epochs_by_default(monkeypatch):
+    monkeypatch.setattr(trainer.Trainer, "_step", lambda *_: 1.0)
+    assert len(train(labelled(), batch_size=33).history["epoch"]) == 250
+    assert len(train(labelled(), batch_size=2).history["epoch"]) == 30
 
 
 def test_the_progress_bar(capsys):

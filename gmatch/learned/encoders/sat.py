@@ -18,7 +18,7 @@ from gmatch.learned.encoders.layers import LAYERS
 from gmatch.learned.options import check_counts, choose
 
 # Edges visited while copying the subgraphs of one batch; each copy holds `hidden` floats a layer.
-_MAX_COPIED_EDGES = 20_000_000
+_MAX_COPIED_EDGES = 5_000_000
 
 
 class Subgraphs(NamedTuple):
