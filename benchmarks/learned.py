@@ -179,7 +179,7 @@ def larger(arguments):
         else:
             labels = published(arguments.folder, name)
         training, validation, test = (between(labels, s, s) for s in ("train", "val", "test"))
-        options = {"epochs": 20, "batch_size": 36, "seed": arguments.seed}
+        options = {"epochs": arguments.epochs, "batch_size": 36, "seed": arguments.seed}
         model, seconds = timed_training(training, validation, options)
         scores = evaluate(model, test, n_jobs=1)
         baseline = np.sqrt(np.mean((count_fit(training)(test) - test.upper) ** 2))
@@ -193,8 +193,9 @@ def main():
     parser = suites.parser(__doc__)
     parser.add_argument("command", choices=list(commands))
     parser.add_argument("--only", nargs="*", help="the rows to run, by name")
-    parser.add_argument("--classical", nargs="*", default=["bipartite", "exact"])
+    parser.add_argument("--classical", nargs="*", default=["bipartite", "local", "exact"])
     parser.add_argument("--relabelled", type=Path, help="holds a PairSet folder for each suite")
+    parser.add_argument("--epochs", type=int, default=20, help="for aids30 and pref_att")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
