@@ -167,7 +167,9 @@ def _solver_for(
     check_graph(G2, "G2")
     graphs, others = [G1], [G2]
     is_small = len(G1) + len(G2) <= _MOST_NODES_PACKED_TOGETHER
-    if is_small and pinned is None and are_constant(costs_or_default(options.costs)):
+    # Packed together, each graph's bundles would also be priced against its own.
+    is_simple = not G1.is_multigraph() and not G2.is_multigraph()
+    if is_small and is_simple and pinned is None and are_constant(costs_or_default(options.costs)):
         graphs = others = [G1, G2]
     return Solver(graphs, others, options, needs_bounds=needs_bounds, pinned=pinned)
 

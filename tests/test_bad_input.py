@@ -114,3 +114,4 @@ def test_huge_bundles_are_taken_only_if_their_edges_are_alike():
     g, h = (nx.MultiGraph([(0, 1, {"w": k}) for k in range(count)]) for count in (600, 602))
     with pytest.raises(ValueError, match="600 or more parallel edges"):
         gmatch.ged(g, h, edge_label="w")
+    assert gmatch.ged(g, nx.MultiGraph([(0, 1, {"w": 5})]), edge_label="w") == 599

@@ -53,7 +53,7 @@ def is_compiled(compiled: Any) -> bool:
     return index is not None and bool(index._load_index())
 
 
-def _internal(function: Function, **options: bool) -> Function:
+def _internal(function: Function, **options: Any) -> Function:
     """Compile a function that only kernels may call, once for each list of argument types."""
     compiled: Any = numba.njit(function, **_INTERNAL, **options)
     if compiled is not function:
