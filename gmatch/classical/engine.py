@@ -21,7 +21,7 @@ from gmatch.classical.answers import (
 )
 from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue
 from gmatch.classical.growing import grow, uproot
-from gmatch.classical.jit import ints, kernel, merged_step, step
+from gmatch.classical.jit import Ints, ints, kernel, merged_step, step
 from gmatch.classical.lagrangian import new_branching, search_branches
 from gmatch.classical.likeness import Likeness, hint_by_likeness, new_likeness
 from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
@@ -47,6 +47,8 @@ class Allowance(NamedTuple):
     most: float
     #: Leave the other searches out, which is how the Lagrangian one is tested.
     relaxation_only: bool = False
+    #: Begin with the maps that the pairs already hold.
+    starts_from_maps: bool = False
 
 
 @step
@@ -78,6 +80,20 @@ def _until(budget: Budget, limit: int, work: float) -> int:
     return min(limit, budget.spent[0] + int(work))
 
 
+@step
+def _offer_held_map(
+    problem: Problem, flipped: bool, pairs: Pairs, pair: int, scratch: Ints, best: Best
+) -> None:
+    held = pairs.maps[pairs.map_start[pair] : pairs.map_start[pair + 1]]
+    partner = scratch[: len(best.partner)]
+    for row in range(len(partner)):
+        partner[row] = -1
+    for node, image in enumerate(held):
+        if image >= 0:
+            partner[image if flipped else node] = node if flipped else image
+    offer(problem, partner, best)
+
+
 @merged_step
 def _try_another_start(
     problem: Problem, likeness: Likeness, walk: Walk, best: Best, starts: int, budget: Budget
@@ -107,6 +123,7 @@ def _search(
     relaxation_only: bool,
 ) -> int:
     """Improve `best` until it is proved or the budget ends; return a bound on the gain."""
+    starts = int(best.gains[0] > 0)  # A map that was handed in stands for the first fresh start.
     tree, scale = new_tree(problem, budget), typical_gain(problem)
     bound = NO_BOUND
     if not relaxation_only or problem.node_gain.size == 0:
@@ -123,7 +140,7 @@ def _search(
     if len(image) > 0:
         offer(problem, image, best)
 
-    size, twins, starts = _size(problem), (tree.rows.twin, tree.columns.twin), 0
+    size, twins = _size(problem), (tree.rows.twin, tree.columns.twin)
     can_relax = size <= _MOST_RELAXED_SIZE and _LEAST_RELAXED_WORK * size < limit
     # Built on its first turn. Numba has no optional tuples, so a list of one stands in.
     branching = [new_branching(problem, scale, budget) for _ in range(0)]
@@ -165,6 +182,8 @@ def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, allowance: Allow
             floor = threshold_floor(batch, first, second, limits.threshold, node_map)
             best = new_best(problem, floor)
             if not expired(budget):
+                if allowance.starts_from_maps:
+                    _offer_held_map(problem, flipped, pairs, pair, node_map.partner, best)
                 work = min(allowance.base + allowance.per_variable * _size(problem), allowance.most)
                 limit = int(min(work * limits.effort, UNLIMITED))
                 bound = _search(
