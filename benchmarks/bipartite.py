@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 from lapjv import lapjv
@@ -34,8 +35,10 @@ def molecules(folder):
     print(f"yardstick {unit * 1e6:.0f} us")
     print(f"pairwise: {each * 1e6:.2f} us a pair, 1/{unit / each:.1f} yardstick")
     print(f"mean distance on the suite's pairs: {all_pairs(1)[tuple(suite.pairs.T)].mean():.2f}")
-    one, two = (best_time(lambda n=n: all_pairs(n), 15, time.perf_counter) for n in (1, 2))
-    print(f"two threads: {one / two:.2f} times one")
+    turns = [
+        [best_time(partial(all_pairs, n), 2, time.perf_counter) for n in (1, 2)] for _ in range(9)
+    ]
+    print(f"two threads: {np.median([one / two for one, two in turns]):.2f} times one")
     seconds, unit = beside_yardstick(folder, suite.name, one_by_one)
     each = seconds / len(suite.pairs)
     print(f"one ged call: {each * 1e6:.0f} us, {each / unit:.2f} yardsticks")

@@ -68,9 +68,12 @@ def yardstick(folder, name="nci_21_30"):
 
 
 def beside_yardstick(folder, name, call, repeats=9):
-    """The least CPU time of `call` and of the yardstick, in turns, as a machine's speed drifts."""
-    turns = [(best_time(call, 1), yardstick(folder, name)) for _ in range(repeats)]
-    return np.min(turns, axis=0)
+    """The CPU time of `call` and of the yardstick, in the turn with the median ratio.
+
+    They take turns because a shared machine's speed drifts.
+    """
+    turns = [(best_time(call, 2), yardstick(folder, name)) for _ in range(repeats)]
+    return sorted(turns, key=lambda turn: turn[0] / turn[1])[repeats // 2]
 
 
 def best_time(call, repeats=5, clock=time.process_time):

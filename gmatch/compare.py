@@ -37,6 +37,8 @@ def ged(
     solver: str | None = None,
     seed: int = 0,
     model: Any = None,
+    starts: int | None = None,
+    refine: bool = False,
 ) -> float:
     """The graph edit distance: the least cost of the edits that turn G1 into G2.
 
@@ -54,7 +56,10 @@ def ged(
         effort: For "local": how long to search, as a multiple of the default.
         solver: For "bipartite": "lapjv" solves the full matrix with that package instead.
         seed: Fixes the random choices of the searches.
-        model: For "learned": a `gmatch.learned.Model` or the path of one.
+        model: For "learned": a `gmatch.learned.Model`, the path of one, or None for the
+            shipped one.
+        starts: For "learned": how many noisy maps to take the best of.
+        refine: For "learned": hand those maps to the local search.
 
     Warns:
         InexactWarning: If "exact" or "auto" ends without a proof.
@@ -62,9 +67,8 @@ def ged(
     >>> ged(nx.cycle_graph(5), nx.path_graph(4))
     3.0
     """
-    options = Options(
-        method, node_label, edge_label, costs, timeout, upper_bound, effort, solver, seed, model
-    )
+    common = method, node_label, edge_label, costs, timeout, upper_bound
+    options = Options(*common, effort, solver, seed, model, starts, refine)
     bound = _solver_for(G1, G2, options, pinned, needs_bounds=False)
     answers = bound.solve_only_pair(keep_maps=False)
     distances = bound.distances(answers)
@@ -92,6 +96,8 @@ def match(
     solver: str | None = None,
     seed: int = 0,
     model: Any = None,
+    starts: int | None = None,
+    refine: bool = False,
 ) -> Match:
     """The node map behind the distance, with its edits and both bounds. Options are as in `ged`.
 
@@ -99,9 +105,8 @@ def match(
     distance 1 (exact)
       delete edge (0, 2): 1
     """
-    options = Options(
-        method, node_label, edge_label, costs, timeout, upper_bound, effort, solver, seed, model
-    )
+    common = method, node_label, edge_label, costs, timeout, upper_bound
+    options = Options(*common, effort, solver, seed, model, starts, refine)
     bound = _solver_for(G1, G2, options, pinned, needs_bounds=True)
     answers = bound.solve_only_pair(keep_maps=True)
     targets = list(G2)

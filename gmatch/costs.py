@@ -117,6 +117,12 @@ def are_constant(costs: Costs) -> bool:
     return costs is UNIT_COSTS or {type(getattr(costs, name)) for name in OPERATIONS} == {float}
 
 
+def are_symmetric(costs: Costs) -> bool:
+    """Known to be so: a substitution function may not be."""
+    removal_is_symmetric = costs.node_del == costs.node_ins and costs.edge_del == costs.edge_ins
+    return removal_is_symmetric and not callable(costs.node_sub) and not callable(costs.edge_sub)
+
+
 def uses_functions(costs: Costs) -> bool:
     return any(callable(getattr(costs, operation)) for operation in OPERATIONS)
 

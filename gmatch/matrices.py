@@ -33,6 +33,8 @@ def pairwise(
     solver: str | None = None,
     seed: int = 0,
     model: Any = None,
+    starts: int | None = None,
+    refine: bool = False,
     n_jobs: int | None = None,
     executor: Any = None,
     progress: bool = True,
@@ -48,9 +50,8 @@ def pairwise(
            [1., 0., 3.],
            [2., 3., 0.]])
     """
-    options = Options(
-        method, node_label, edge_label, costs, timeout, upper_bound, effort, solver, seed, model
-    )
+    common = method, node_label, edge_label, costs, timeout, upper_bound
+    options = Options(*common, effort, solver, seed, model, starts, refine)
     thread_count(n_jobs)
     check_executor(executor)
     graphs = graph_list(graphs)

@@ -237,6 +237,15 @@ def _assign_floats(cost: Floats, clock: Floats) -> Ints:
     return state.column_of_row[:rows]
 
 
+@kernel
+def assignment_duals(gain: Ints) -> tuple[Ints, Ints]:
+    """The optimal profits and prices, for a matrix with no more rows than columns."""
+    rows, columns = gain.shape
+    state = new_assignment(columns)
+    assign(gain, rows, columns, state, Budget(np.zeros(1), np.inf, ints(1, 0)))
+    return state.profit[:rows], state.price
+
+
 def cheapest_assignment(cost: ArrayLike) -> Ints:
     """The column of each row in a least-cost assignment, -1 for the rows left over.
 

@@ -28,14 +28,13 @@ from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
 from gmatch.classical.problem import Best, Problem, new_best, new_problem, offer, wanted
 from gmatch.classical.randomness import draw, fraction
 from gmatch.classical.relaxation import link_count
-from gmatch.classical.symmetry import guess_isomorphism
+from gmatch.classical.symmetry import ISOMORPHISM_WORK, guess_isomorphism
 from gmatch.classical.tree import new_tree, search_tree
 
 #: A larger relaxation takes too much memory.
 _MOST_RELAXED_SIZE = 1_000_000
 #: With less work than this for each of its variables, the relaxation is too rough to help.
 _LEAST_RELAXED_WORK = 500
-_ISOMORPHISM_WORK = 500_000_000
 _STARTS_PER_FRESH_ONE = 8
 
 
@@ -135,7 +134,7 @@ def _search(
 
     likeness = new_likeness(batch, problem, flipped, budget)
     walk = new_walk(problem, seed, budget)
-    until = budget.spent[0] + _ISOMORPHISM_WORK
+    until = budget.spent[0] + ISOMORPHISM_WORK
     image = guess_isomorphism(likeness.rows, likeness.columns, budget, until)
     if len(image) > 0:
         offer(problem, image, best)

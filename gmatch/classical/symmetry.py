@@ -11,6 +11,8 @@ from gmatch.classical.jit import Ints, allocating_step, ints, step
 from gmatch.classical.problem import Side, degree
 from gmatch.classical.randomness import mix
 
+ISOMORPHISM_WORK = 500_000_000
+
 
 class Coloured(NamedTuple):
     side: Side

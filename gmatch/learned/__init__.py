@@ -6,9 +6,18 @@ for _module in ("torch", "torch_geometric", "safetensors"):
     require(_module, "learned")
 
 from gmatch.learned.evaluation import Scores, evaluate  # noqa: E402
-from gmatch.learned.model import Model, load  # noqa: E402
+from gmatch.learned.model import Model, load, shipped_model  # noqa: E402
 from gmatch.learned.objectives import Classes  # noqa: E402
 from gmatch.learned.trainer import TrainingDiverged  # noqa: E402
 from gmatch.learned.training import train  # noqa: E402
 
-__all__ = ["Classes", "Model", "Scores", "TrainingDiverged", "evaluate", "load", "train"]
+__all__ = [
+    "Classes",
+    "Model",
+    "Scores",
+    "TrainingDiverged",
+    "evaluate",
+    "load",
+    "shipped_model",
+    "train",
+]

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch_geometric.data import Data, Dataset
 from torch_geometric.loader import DataLoader
 
 from gmatch import PairSet
+from gmatch.learned.building import fit_featurizer
 from gmatch.learned.features import AttributeNames, Featurizer
+from gmatch.learned.objectives import has_maps
 from gmatch.learned.options import check_counts
-from gmatch.learned.training import fit_featurizer
 
 _SIDES = ("first", "second")
 
@@ -36,6 +38,7 @@ class PairDataset(Dataset):
     def __init__(self, labels: PairSet, featurizer: Featurizer) -> None:
         super().__init__()
         self._labels, self._featurizer = labels, featurizer
+        self._has_maps = has_maps(labels)
         graphs = featurizer.convert(labels.graphs)
         arcs = graphs.edge_counts.tolist()
         local_ends = graphs.positions[graphs.edge_index]
@@ -67,7 +70,8 @@ class PairDataset(Dataset):
         pair.lower = torch.tensor([labels.lower[idx]], dtype=torch.float32)
         pair.y = pair.upper = torch.tensor([labels.upper[idx]], dtype=torch.float32)
         pair.exact = torch.tensor([bool(labels.exact[idx])])
-        if (mapping := labels.mapping(idx)) is not None:
+        if self._has_maps:
+            mapping = labels.mapping(idx) or {}
             place = {node: index for index, node in enumerate(second)}
             partners = [place[mapping[node]] if node in mapping else -1 for node in first]
             pair.partner = torch.tensor(partners, dtype=torch.long)
@@ -87,7 +91,9 @@ def pair_dataset(
     vocabulary and scaling.
     """
     source = labels if like is None else like
-    featurizer = fit_featurizer(source, source.graphs, node_features, edge_features, None)
+    # Not all its graphs: the sides of a split share those, and the test side must not leak in.
+    used = [source.graphs[position] for position in np.union1d(source.first, source.second)]
+    featurizer = fit_featurizer(source, used, node_features, edge_features, None)
     return PairDataset(labels, featurizer)
 
 

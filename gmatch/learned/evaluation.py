@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,9 +13,9 @@ from scipy import stats
 from gmatch import PairSet
 from gmatch.classical.jit import Floats, Ints
 from gmatch.learned.files import PathLike
-from gmatch.learned.model import Model
+from gmatch.learned.method import open_model
+from gmatch.learned.model import Model, adapted_to
 from gmatch.learned.options import check_counts
-from gmatch.solving.methods import with_model
 from gmatch.solving.options import Options, thread_count
 from gmatch.solving.solver import Answers, Solver, reported_distances
 from gmatch.solving.threads import Progress
@@ -71,21 +72,21 @@ def evaluate(
     if isinstance(method, Model) and model is not None:
         raise ValueError("pass a model as the first argument or as model=, not as both")
     name, given = ("learned", method) if isinstance(method, Model) else (method, model)
+    if name == "learned":
+        given = adapted_to(open_model(given), labels)
     options = Options(
         name, labels.node_label, labels.edge_label, labels.costs, timeout=timeout, model=given
     )
-    if name == "learned":  # It also refuses labels and costs that the model was not trained on.
-        options = with_model(options)
 
     def solve(count: int) -> Answers:
         solver = Solver(graphs, graphs, options, needs_bounds=False)
-        with Progress(count, True) as bar:
+        with Progress(count, sys.stderr.isatty()) as bar:
             return solver.solve(first[:count], second[:count], False, threads, bar)
 
-    if isinstance(method, Model):
+    if isinstance(method, Model) and isinstance(given, Model):
         pairs = [(graphs[a], graphs[b]) for a, b in zip(first, second, strict=True)]
         start = time.process_time()
-        found = method.predict(pairs)
+        found = given.predict(pairs)
         seconds = time.process_time() - start
         has_maps = method.network.matcher.has_plan and labels.exact.any()
         map_costs = solve(len(labels)).upper if has_maps else None

@@ -165,6 +165,14 @@ class Featurizer:
         )
 
     @property
+    def node_label(self) -> Hashable:
+        return self.nodes.label
+
+    @property
+    def edge_label(self) -> Hashable:
+        return self.edges.label
+
+    @property
     def node_channels(self) -> int:
         return self.nodes.width + 3
 

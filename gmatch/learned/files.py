@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,8 @@ import safetensors
 import safetensors.torch
 import torch
 from torch import Tensor
+
+from gmatch.files import write_atomically
 
 FORMAT_VERSION = 1
 PathLike = str | os.PathLike[str]
@@ -42,15 +43,7 @@ def write_file(path: PathLike, description: Any, tensors: Mapping[str, Tensor]) 
     content = safetensors.torch.save(plain, header)
     target = file_at(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_atomically(target, content)
 
 
 def read_file(path: PathLike) -> tuple[Any, dict[str, Tensor]]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,13 +12,31 @@ from numpy.typing import NDArray
 
 from gmatch.learned.assignment import round_plans
 from gmatch.learned.batch import GraphBatch, concatenated_ranges, split_by_work
+from gmatch.learned.gains import Gains
 from gmatch.learned.matchers.base import Want
 from gmatch.learned.network import Network
+from gmatch.learned.noise import keyed_noise
+from gmatch.solving.proposals import Proposals
 
 Positions = NDArray[np.int64]
 
 # Node pairs in one call. A CPU is fastest while they stay in cache; a GPU wants far more.
 _NODE_PAIRS = {"cpu": 50_000, "cuda": 2_000_000}
+_KEYS_PER_SEED = 1008
+
+
+class Query(NamedTuple):
+    """Pairs of positions in a batch of embedded graphs."""
+
+    first: Positions
+    second: Positions
+    #: The gains of some of these pairs, for a matcher that reads them.
+    gains: Callable[[Positions], Gains] | None = None
+    #: How many noisy maps each pair gets; by default as many as the matcher asks.
+    starts: int | None = None
+    seed: int = 0
+    #: Called often. It raises to stop the work.
+    poll: Callable[[], None] = lambda: None
 
 
 @torch.no_grad()
@@ -35,26 +55,53 @@ def embed_all(network: Network, graphs: GraphBatch) -> GraphBatch:
 
 @torch.no_grad()
 def compare_all(
-    network: Network, embedded: GraphBatch, first: Positions, second: Positions, *, maps: bool
-) -> tuple[NDArray[np.float64], Positions | None]:
-    """Each pair's estimate and, if asked, the rounded plans one after another."""
+    network: Network, embedded: GraphBatch, query: Query, *, maps: bool
+) -> tuple[NDArray[np.float64], Proposals | None]:
+    """Each pair's estimate, the median over its starts, and if asked each start's rounded plan."""
     sizes = embedded.sizes.cpu().numpy()
-    n, m = sizes[first], sizes[second]
-    larger = np.maximum(n, m)
-    order = np.lexsort((np.minimum(n, m), larger))
-    estimates = np.empty(len(first))
-    partners = np.empty(n.sum() if maps else 0, np.int64)
-    starts = n.cumsum() - n
-    for run in split_by_work(larger[order], _NODE_PAIRS[network.device.type]):
-        rows = order[run]
+    counts = network.matcher.default_starts(sizes[query.first] * sizes[query.second])
+    if query.starts is not None:
+        counts = np.full_like(counts, query.starts)
+    owners, first_start = np.repeat(np.arange(len(counts)), counts), counts.cumsum() - counts
+    start = np.arange(len(owners)) - first_start[owners]
+    first, second = query.first[owners], query.second[owners]
+    n = sizes[first]
+    estimates = np.empty(len(owners))
+    partners, map_start = np.empty(n.sum() if maps else 0, np.int64), n.cumsum() - n
+
+    for rows in _batches(network, embedded, first, second):
+        query.poll()
         graphs, a, b = embedded.select_pairs(first[rows], second[rows])
-        distance, plan = network.compare(graphs, a, b, Want.PLAN if maps else Want.DISTANCE)
-        estimates[rows] = distance.cpu().numpy()
-        if maps and plan is not None:
-            places = concatenated_ranges(torch.from_numpy(starts[rows]), torch.from_numpy(n[rows]))
-            partners[places.numpy()] = round_plans(plan, graphs.sizes[a], graphs.sizes[b])
+        keys = torch.from_numpy(start[rows] + query.seed % (1 << 31) * _KEYS_PER_SEED).to(a.device)
+        gains = None
+        if query.gains is not None:
+            distinct, place = np.unique(owners[rows], return_inverse=True)
+            gains = query.gains(distinct).take(torch.from_numpy(place)).to(a.device)
+            gains = gains._replace(noise_key=keys)
+        want = Want.PLAN if maps else Want.DISTANCE
+        result = network.compare(graphs, a, b, want, gains, query.poll)
+        estimates[rows] = result.distance.cpu().numpy()
+        if maps and (plan := result.plan) is not None:
+            if gains is None and start[rows].any():  # This matcher makes no noise of its own.
+                noise = keyed_noise(keys, *plan.substitute.shape[1:]) / 2
+                noise[torch.from_numpy(start[rows] == 0)] = 0
+                plan = plan._replace(substitute=plan.substitute * noise.exp())
+            ranges = torch.from_numpy(map_start[rows]), torch.from_numpy(n[rows])
+            places = concatenated_ranges(*ranges).numpy()
+            partners[places] = round_plans(plan, graphs.sizes[a], graphs.sizes[b])
     if not np.isfinite(estimates).all():
         raise FloatingPointError(
             "the network's output is not finite; are some features far outside the training range?"
         )
-    return estimates, partners if maps else None
+    medians = estimates[np.lexsort((estimates, owners))][first_start + (counts - 1) // 2]
+    return medians, Proposals(owners, partners) if maps else None
+
+
+def _batches(
+    network: Network, embedded: GraphBatch, first: Positions, second: Positions
+) -> list[Positions]:
+    """The rows of each call to the network."""
+    sizes = network.matcher.work_sizes(embedded).cpu().numpy()
+    larger = np.maximum(sizes[first], sizes[second])
+    order = np.lexsort((np.minimum(sizes[first], sizes[second]), larger))
+    return [order[run] for run in split_by_work(larger[order], _NODE_PAIRS[network.device.type])]

@@ -4,50 +4,75 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
-from numpy.typing import NDArray
 
+from gmatch.classical.jit import Ints
+from gmatch.classical.packed import Limits
 from gmatch.learned.files import PathLike
-from gmatch.learned.inference import Positions, compare_all
-from gmatch.learned.model import Model, embed, load
+from gmatch.learned.gains import Gains, gains_of
+from gmatch.learned.inference import Query, compare_all
+from gmatch.learned.model import Model, adapted, embed, load, shared_shipped_model
+from gmatch.packing.batches import Part
+from gmatch.solving.options import Options
+from gmatch.solving.proposals import Proposals, Task
 
 
 def open_model(model: Model | PathLike | None) -> Model:
     if model is None:
-        raise ValueError(
-            'method="learned" needs model=, either a Model from gmatch.learned.train '
-            "or the path of a saved one"
-        )
+        return shared_shipped_model()
     if isinstance(model, str | os.PathLike):
         model = load(model)
     if not isinstance(model, Model):
         raise TypeError(f"model must be a Model or a path, not {type(model).__name__}")
     if not model._estimates_ged:
         raise ValueError(
-            "this model was trained on classes, so its output is no edit distance; "
+            "this model was not trained on distances, so its output is no edit distance; "
             "use Model.predict"
         )
     return model
+
+
+def with_open_model(options: Options) -> Options:
+    """The options with a `Model`, and with its labels and costs where none were asked for."""
+    model = open_model(options.model)
+    model = adapted(model, options.node_label, options.edge_label, options.costs)
+    if (options.starts or 1) > 1 and not model.network.matcher.has_plan:
+        raise ValueError("starts is for a model with a soft matching, and this one has none")
+    options = replace(options, node_label=model.node_label, edge_label=model.edge_label)
+    return replace(options, model=model, costs=model.costs)
 
 
 class Proposer:
     """Embeds two lists of graphs once, then answers for pairs of them, from any thread."""
 
     def __init__(
-        self, model: Model, graphs: Sequence[nx.Graph], others: Sequence[nx.Graph]
+        self, options: Options, graphs: Sequence[nx.Graph], others: Sequence[nx.Graph]
     ) -> None:
-        self._network = model.network
+        self._network, self._starts = options.model.network, options.starts
         self._offset = 0 if others is graphs else len(graphs)
-        self._embedded = embed(model, graphs if others is graphs else [*graphs, *others])
+        self._embedded = embed(options.model, graphs if others is graphs else [*graphs, *others])
 
-    def __call__(
-        self, first: Positions, second: Positions
-    ) -> tuple[NDArray[np.float64], Positions | None]:
-        """The estimates, and pair after pair each first-graph node's partner or -1.
+    def __call__(self, task: Task, rows: slice, limits: Limits) -> Proposals | None:
+        """Fill in the estimates. There are no maps from a matcher without a plan."""
 
-        The maps are None for a matcher without a plan.
-        """
-        maps = self._network.matcher.has_plan
-        return compare_all(self._network, self._embedded, first, second + self._offset, maps=maps)
+        def gains(chosen: Ints) -> Gains:
+            first, second = task.pairs.first[rows][chosen], task.pairs.second[rows][chosen]
+            return gains_of([Part(task.batch, chosen, first, second)])
+
+        def poll() -> None:
+            if limits.clock[0] == np.inf:
+                raise CancelledError
+
+        matcher = self._network.matcher
+        pairs = task.first[rows], task.second[rows] + self._offset
+        query = Query(
+            *pairs, gains if matcher.reads_gains else None, self._starts, limits.seed, poll
+        )
+        task.estimate[rows], proposals = compare_all(
+            self._network, self._embedded, query, maps=matcher.has_plan
+        )
+        return proposals

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import networkx as nx
@@ -11,11 +13,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from gmatch.costs import Costs
+from gmatch import PairSet
+from gmatch.costs import Costs, are_symmetric, costs_or_default, same_costs
 from gmatch.learned.batch import GraphBatch
 from gmatch.learned.features import Featurizer
 from gmatch.learned.files import PathLike, read_file, under_prefix, with_prefix, write_file
-from gmatch.learned.inference import compare_all, embed_all
+from gmatch.learned.gains import pair_gains
+from gmatch.learned.inference import Query, compare_all, embed_all
+from gmatch.learned.matchers import MATCHERS
 from gmatch.learned.network import (
     Architecture,
     Network,
@@ -24,7 +29,12 @@ from gmatch.learned.network import (
     choose_device,
     private_random_state,
 )
+from gmatch.learned.options import choose
+from gmatch.learned.skeletons import Skeletons
+from gmatch.packing.comparison import Comparison
 from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value
+
+SHIPPED_PATH = Path(__file__).with_name("shipped.safetensors")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,29 +47,39 @@ class Model:
     """
 
     network: Network
-    _featurizer: Featurizer
+    _featurizer: Featurizer | Skeletons
     costs: Costs
     _estimates_ged: bool
     history: dict[str, list[float]] = field(default_factory=dict)
 
     @property
     def node_label(self) -> Hashable:
-        return self._featurizer.nodes.label
+        return self._featurizer.node_label
 
     @property
     def edge_label(self) -> Hashable:
-        return self._featurizer.edges.label
+        return self._featurizer.edge_label
 
     @property
     def symmetric(self) -> bool:
         """Whether the estimate is the same with the two graphs swapped."""
-        return bool(self.network.matcher.symmetric)
+        matcher = self.network.matcher
+        return bool(matcher.symmetric and (not matcher.reads_gains or are_symmetric(self.costs)))
 
-    def predict(self, pairs_of_graphs: Iterable[Sequence[nx.Graph]]) -> NDArray[np.float64]:
+    def predict(
+        self,
+        pairs_of_graphs: Iterable[Sequence[nx.Graph]],
+        *,
+        node_label: Hashable = None,
+        edge_label: Hashable = None,
+        costs: Costs | None = None,
+    ) -> NDArray[np.float64]:
         """The network's own output for each pair of graphs, unclamped.
 
-        A graph that stands in many pairs is converted and embedded once.
+        A graph that stands in many pairs is converted and embedded once. Labels and costs are
+        the model's own, and only the matcher "belief" takes others.
         """
+        model = adapted(self, node_label, edge_label, costs)
         position: dict[int, int] = {}
         graphs: list[nx.Graph] = []
         flat = []
@@ -73,7 +93,10 @@ class Model:
         if not flat:
             return np.empty(0)
         first, second = np.array(flat, np.int64).reshape(-1, 2).T
-        return compare_all(self.network, embed(self, graphs), first, second, maps=False)[0]
+        embedded, query = embed(model, graphs), Query(first, second)
+        if comparison := priced(model, graphs):
+            query = query._replace(gains=lambda r: pair_gains(comparison, first[r], second[r]))
+        return compare_all(self.network, embedded, query, maps=False)[0]
 
     def save(self, path: PathLike) -> None:
         """Write one file, of weights and JSON. It holds no code."""
@@ -89,6 +112,43 @@ class Model:
 def embed(model: Model, graphs: Sequence[nx.Graph]) -> GraphBatch:
     check_sizes(graphs)
     return embed_all(model.network, model._featurizer.convert(graphs))
+
+
+def priced(model: Model, graphs: Sequence[nx.Graph]) -> Comparison | None:
+    """The graphs packed under the model's labels and costs, if it reads their gains."""
+    if not model.network.matcher.reads_gains:
+        return None
+    return Comparison.of(graphs, graphs, model.node_label, model.edge_label, model.costs)
+
+
+def adapted(model: Model, node_label: Hashable, edge_label: Hashable, costs: Costs | None) -> Model:
+    """The model for these labels and costs, where None stands for its own."""
+    asked = {"node_label": node_label, "edge_label": edge_label}
+    asked = {name: label for name, label in asked.items() if label is not None}
+    costs = model.costs if costs is None else costs_or_default(costs)
+    if isinstance(model._featurizer, Skeletons):
+        return replace(model, _featurizer=replace(model._featurizer, **asked), costs=costs)
+    if not same_costs(costs, model.costs):
+        raise ValueError(f"the model was trained on other costs: {model.costs}, not {costs}")
+    for name, label in asked.items():
+        if label != getattr(model, name):
+            raise ValueError(
+                f"the model was trained with {name}={getattr(model, name)!r}, not {label!r}"
+            )
+    return replace(model, costs=costs)
+
+
+def adapted_to(model: Model, labels: PairSet) -> Model:
+    """The model for just the labels and costs of these pairs."""
+    names = labels.node_label, labels.edge_label
+    if isinstance(model._featurizer, Skeletons):
+        return replace(model, _featurizer=Skeletons(*names), costs=labels.costs)
+    if names != (model.node_label, model.edge_label):
+        raise ValueError(
+            f"the model was trained with the node and edge labels {model.node_label!r} and "
+            f"{model.edge_label!r}, but these pairs have {names[0]!r} and {names[1]!r}"
+        )
+    return adapted(model, *names, labels.costs)
 
 
 def describe(model: Model) -> dict[str, Any]:
@@ -114,7 +174,8 @@ def load(
     architecture = Architecture(**decode_value(stored["architecture"]))
     if encoder is not None and architecture.encoder is not None:
         raise ValueError(f"this model has the encoder {architecture.encoder!r}; pass no other")
-    featurizer = Featurizer.from_json(stored["features"])
+    reads_gains = choose("matcher", architecture.matcher, MATCHERS).reads_gains
+    featurizer = (Skeletons if reads_gains else Featurizer).from_json(stored["features"])
     with private_random_state(0, torch.device("cpu")):
         network = Network(architecture, featurizer, encoder)
     try:
@@ -124,3 +185,11 @@ def load(
     costs = decode_costs(stored["costs"])
     network.to(chosen).eval()
     return Model(network, featurizer, costs, stored["estimates_ged"], stored["history"])
+
+
+def shipped_model(*, device: str | torch.device = "cpu") -> Model:
+    """The model in the package, which takes any labels and costs. Each call reads it afresh."""
+    return load(SHIPPED_PATH, device=device)
+
+
+shared_shipped_model = cache(shipped_model)

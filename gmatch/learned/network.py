@@ -15,9 +15,11 @@ from torch import Tensor, nn
 from gmatch.learned.batch import GraphBatch
 from gmatch.learned.encoders import ENCODERS, Encoder
 from gmatch.learned.features import Featurizer
+from gmatch.learned.gains import Gains
 from gmatch.learned.matchers import MATCHERS
 from gmatch.learned.matchers.base import MAX_NODES, Comparison, Context, Want
 from gmatch.learned.options import choose, with_defaults
+from gmatch.learned.skeletons import Skeletons
 
 #: A module, or what makes one from the numbers of node and edge channels.
 OwnEncoder = nn.Module | Callable[[int, int], nn.Module]
@@ -101,7 +103,10 @@ class Network(nn.Module):
     """`embed` does the work that is per graph, and `compare` the work that is per pair."""
 
     def __init__(
-        self, architecture: Architecture, featurizer: Featurizer, own: OwnEncoder | None = None
+        self,
+        architecture: Architecture,
+        featurizer: Featurizer | Skeletons,
+        own: OwnEncoder | None = None,
     ) -> None:
         super().__init__()
         self.architecture = architecture
@@ -159,7 +164,15 @@ class Network(nn.Module):
         return replace(graphs, x=self.matcher.prepare(replace(graphs, x=self._encode(graphs))))
 
     def compare(
-        self, embedded: GraphBatch, first: Tensor, second: Tensor, want: Want
+        self,
+        embedded: GraphBatch,
+        first: Tensor,
+        second: Tensor,
+        want: Want,
+        gains: Gains | None = None,
+        poll: Callable[[], None] = lambda: None,
     ) -> Comparison:
-        distance, plan = self.matcher(embedded, first, second, want)
-        return Comparison(distance * self.architecture.scale, plan)
+        if self.matcher.reads_gains:
+            return self.matcher(embedded, first, second, want, gains, poll)
+        result = self.matcher(embedded, first, second, want)
+        return result._replace(distance=result.distance * self.architecture.scale)

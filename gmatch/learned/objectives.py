@@ -22,7 +22,14 @@ from gmatch.learned.sinkhorn import Blocks
 
 Ints = NDArray[np.int64]
 
+#: The losses that judge a soft matching.
+PLAN_LOSSES = ("likelihood", "edit_cost")
+
 _MARGIN = 1.0
+#: Weights that make these losses pull about as hard as the others.
+_EDIT_COST_WEIGHT, _DRAFT_WEIGHT = 10.0, 0.1
+#: The share of "edit_cost" that looks at a pair's best start only, which lets the starts differ.
+_BEST_START_SHARE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +84,9 @@ def negative_log_likelihood(plan: Blocks, partners: Tensor, n: Tensor) -> Tensor
 
 
 def has_maps(labels: PairSet) -> bool:
-    return len(labels.first) > 0 and labels.mapping(0) is not None
+    """The map of an empty graph is always there, so it tells nothing."""
+    rows = (row for row, position in enumerate(labels.first) if len(labels.graphs[position]))
+    return len(labels) > 0 and labels.mapping(next(rows, 0)) is not None
 
 
 class PairObjective:
@@ -85,9 +94,7 @@ class PairObjective:
 
     def __init__(self, labels: PairSet, losses: Sequence[str], *, may_swap: bool) -> None:
         for name in losses:
-            choose("loss for labelled pairs", name, {**_REGRESSION, "likelihood": None})
-        if len(labels.first) == 0:
-            raise ValueError("there are no labelled pairs")
+            choose("loss for labelled pairs", name, {**_REGRESSION, **dict.fromkeys(PLAN_LOSSES)})
         used, place = np.unique(np.stack([labels.first, labels.second]), return_inverse=True)
         self.graphs = [labels.graphs[index] for index in used]
         self.first, self.second = place.reshape(2, -1).astype(np.int64)
@@ -95,7 +102,8 @@ class PairObjective:
         self.sizes = np.array([len(graph) for graph in self.graphs], np.int64)
         self.regressions = [_REGRESSION[name] for name in losses if name in _REGRESSION]
         self.partners = self._read_maps(labels) if "likelihood" in losses else None
-        self.want = Want.DISTANCE if self.partners is None else Want.PLAN_WITH_GRADIENT
+        self.minimises_cost = "edit_cost" in losses
+        self.want = Want.PLAN_WITH_GRADIENT if {*losses} & {*PLAN_LOSSES} else Want.DISTANCE
         self.may_swap = may_swap and self.partners is None
 
     def _read_maps(self, labels: PairSet) -> NDArray[np.int16]:
@@ -139,9 +147,15 @@ class PairObjective:
         nearest = distance.detach().clamp(lower, upper)
         terms = [error(distance, nearest, size).mean() for error in self.regressions]
         if self.partners is not None and result.plan is not None:
-            partners = self.partners[batch.rows, : result.plan.delete.shape[1]]
             n = torch.tensor(self.sizes[batch.first], device=size.device)
-            terms.append(negative_log_likelihood(result.plan, n.new_tensor(partners), n))
+            partners = n.new_tensor(self.partners[batch.rows, : result.plan.delete.shape[1]])
+            plans = result.drafts or [result.plan]
+            weight = _DRAFT_WEIGHT / len(plans) if result.drafts else 1
+            terms += [weight * negative_log_likelihood(plan, partners, n) for plan in plans]
+        if self.minimises_cost and result.expected_gain is not None:
+            by_start = (-result.expected_gain / size).view(len(set(batch.rows)), -1)
+            cost = by_start.mean(1).lerp(by_start.amin(1), _BEST_START_SHARE)
+            terms.append(_EDIT_COST_WEIGHT * cost.mean())
         return torch.stack(terms).sum()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +17,13 @@ from tqdm.auto import tqdm
 
 from gmatch.learned.batch import GraphBatch
 from gmatch.learned.files import digest, read_file, under_prefix, with_prefix, write_file
+from gmatch.learned.gains import pair_gains
 from gmatch.learned.inference import embed_all
 from gmatch.learned.matchers.base import mean_size
 from gmatch.learned.model import Model, describe
 from gmatch.learned.network import private_random_state
 from gmatch.learned.objectives import Batch, Objective
+from gmatch.packing.comparison import Comparison
 
 _WARM_UP_STEPS = 40
 
@@ -34,6 +37,10 @@ class TrainingDiverged(FloatingPointError):
 class Task(NamedTuple):
     objective: Objective
     graphs: GraphBatch
+    #: The regression losses' unit: the mean training distance per node.
+    scale: float
+    #: The packed graphs, for a matcher that reads gains.
+    comparison: Comparison | None
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,16 @@ class Settings:
     seed: int
     checkpoint: Path | None
     progress: bool | None
+    is_fine_tuning: bool
+
+
+def _contents(task: Task) -> list[Tensor]:
+    """All that tells a task's data from other data."""
+    arrays = task.objective.targets()
+    if task.comparison is not None:
+        arrays += [*task.comparison.left.arrays, task.comparison.deletion_costs()]
+    graphs = task.graphs
+    return [graphs.x, graphs.edge_index, graphs.edge_attr, graphs.sizes, *map(torch.tensor, arrays)]
 
 
 class Trainer:
@@ -56,8 +73,8 @@ class Trainer:
     def __init__(
         self,
         model: Model,
-        training: Task,
-        validation: Task | None,
+        training: Sequence[Task],
+        validation: Sequence[Task],
         settings: Settings,
         start: float,
     ) -> None:
@@ -120,7 +137,9 @@ class Trainer:
     def _epoch(self, bar: tqdm) -> None:
         epoch = len(self.history["epoch"])
         rng = np.random.default_rng([self.settings.seed, epoch])
-        batches = self.training.objective.batches(self.settings.batch_size, rng)
+        batches = self._batches(self.training, rng)
+        if len(self.training) > 1:
+            batches = [batches[index] for index in rng.permutation(len(batches))]
         losses = []
         self.network.train()
         with private_random_state(int(rng.integers(2**63)), self.network.device):
@@ -131,8 +150,8 @@ class Trainer:
                 if self._time_used() >= 1:
                     break
             record = {"epoch": epoch + 1, "training_loss": float(np.mean(losses))}
-            if self.validation is not None:
-                record["validation_loss"] = self._validate(self.validation)
+            if self.validation:
+                record["validation_loss"] = self._validate()
         bar.set_postfix(record, refresh=False)
         now = time.monotonic()
         record["seconds"] = sum(self.history["seconds"][-1:]) + now - self.epoch_start
@@ -144,21 +163,30 @@ class Trainer:
         if self.settings.checkpoint is not None:
             self._save(self.settings.checkpoint)
 
+    def _batches(self, tasks: Sequence[Task], rng: np.random.Generator) -> list[tuple[Task, Batch]]:
+        size = self.settings.batch_size
+        return [(task, batch) for task in tasks for batch in task.objective.batches(size, rng)]
+
     def _loss(self, task: Task, batch: Batch, *, embedded: bool) -> Tensor:
+        gains, starts = None, self.network.matcher.training_starts
+        if task.comparison is not None:
+            tries = torch.arange(len(batch.rows) * starts)
+            gains = pair_gains(task.comparison, batch.first, batch.second).take(tries // starts)
+            gains = gains._replace(noise_key=tries % starts).to(self.network.device)
+            batch = Batch(*(np.repeat(column, starts) for column in batch))
         graphs, first, second = task.graphs.select_pairs(batch.first, batch.second)
         if not embedded:
             graphs = self.network.embed(graphs)
-        result = self.network.compare(graphs, first, second, task.objective.want)
-        size = mean_size(graphs, first, second)
-        return task.objective.loss(batch, result, size, self.network.architecture.scale)
+        result = self.network.compare(graphs, first, second, task.objective.want, gains)
+        return task.objective.loss(batch, result, mean_size(graphs, first, second), task.scale)
 
-    def _step(self, batch: Batch, share_left: float) -> float:
+    def _step(self, batch: tuple[Task, Batch], share_left: float) -> float:
         self.steps += 1
         # A short run warms up within its first tenth.
         share = min(max(self.steps / _WARM_UP_STEPS, 10 * (1 - share_left)), share_left)
         self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * share
         self.optimizer.zero_grad()
-        loss = self._loss(self.training, batch, embedded=False)
+        loss = self._loss(*batch, embedded=False)
         self._check("training loss", loss.item())
         loss.backward()
         parameters = self.optimizer.param_groups[0]["params"]
@@ -168,12 +196,12 @@ class Trainer:
         return loss.item()
 
     @torch.no_grad()
-    def _validate(self, task: Task) -> float:
+    def _validate(self) -> float:
         self.network.eval()
-        task = task._replace(graphs=embed_all(self.network, task.graphs))
-        batches = task.objective.batches(self.settings.batch_size, np.random.default_rng(0))
-        losses = [self._loss(task, batch, embedded=True).item() for batch in batches]
-        loss = float(np.average(losses, weights=[len(batch.rows) for batch in batches]))
+        tasks = [t._replace(graphs=embed_all(self.network, t.graphs)) for t in self.validation]
+        batches = self._batches(tasks, np.random.default_rng(0))
+        losses = [self._loss(task, batch, embedded=True).item() for task, batch in batches]
+        loss = float(np.average(losses, weights=[len(batch.rows) for _, batch in batches]))
         self._check("validation loss", loss)
         return loss
 
@@ -190,13 +218,10 @@ class Trainer:
 
     def _fingerprint(self) -> str:
         """Of the model and the data. Budgets and rates may change between runs."""
-        tensors = {}
-        for name, task in (("training", self.training), ("validation", self.validation)):
-            if task is not None:
-                graphs = task.graphs
-                targets = map(torch.tensor, task.objective.targets())
-                values = [graphs.x, graphs.edge_index, graphs.edge_attr, graphs.sizes, *targets]
-                tensors.update({f"{name}{index}": value for index, value in enumerate(values)})
+        tensors = self._weights() if self.settings.is_fine_tuning else {}
+        for name, tasks in (("training", self.training), ("validation", self.validation)):
+            values = [value for task in tasks for value in _contents(task)]
+            tensors.update({f"{name}{index}": value for index, value in enumerate(values)})
         run = [describe(self.model), self.settings.losses, self.settings.seed]
         return digest(json.dumps(run), tensors)
 

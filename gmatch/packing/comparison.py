@@ -8,7 +8,7 @@ import numpy as np
 
 from gmatch.classical.jit import Floats, Ints
 from gmatch.classical.packed import Batch
-from gmatch.costs import Costs, uses_functions
+from gmatch.costs import Costs, are_symmetric, uses_functions
 from gmatch.labels import check_attribute_exists
 from gmatch.packing.batches import (
     NO_PINS,
@@ -106,7 +106,7 @@ class Comparison:
         """Whether swapping two graphs of one collection is sure to leave their distance."""
         costs = self.costs
         if not uses_functions(costs):
-            return costs.node_del == costs.node_ins and costs.edge_del == costs.edge_ins
+            return are_symmetric(costs)
         if not is_worth_one_table(self.left, self.right, len(self.left.sizes) ** 2):
             return False
         tables, _ = self.whole()

@@ -4,7 +4,6 @@ import importlib
 import logging
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,9 +11,8 @@ import networkx as nx
 
 from gmatch.classical.bipartite import BOUND_ONLY, MAP_AND_BOUND, MAP_ONLY, solve_bipartite
 from gmatch.classical.engine import Allowance, solve_by_search
-from gmatch.classical.jit import Ints, is_compiled, unchecked
-from gmatch.classical.packed import Limits
-from gmatch.costs import costs_or_default, same_costs
+from gmatch.classical.jit import is_compiled, unchecked
+from gmatch.classical.packed import Batch, Limits, Pairs
 from gmatch.extras import require
 from gmatch.solving.options import Options
 from gmatch.solving.proposals import Task, answer_proposals, propose_with_lapjv
@@ -26,6 +24,8 @@ _log = logging.getLogger("gmatch")
 _EXACT = Allowance(math.inf, 0.0, math.inf)
 _AUTO = Allowance(7e8, 0.0, 7e8)
 _LOCAL = Allowance(5e5, 1600.0, 2e8)
+#: For each of a model's maps, and then for the best of them.
+_REFINEMENTS = Allowance(5e4, 150.0, 2e7), _LOCAL
 
 
 class Request(NamedTuple):
@@ -53,29 +53,43 @@ class Method(NamedTuple):
 def _bipartite(request: Request) -> Worker:
     if request.options.solver == "lapjv":
         require("lapjv", "lapjv")
-        return partial(answer_proposals, propose_with_lapjv)
+        return partial(answer_proposals, propose_with_lapjv, (), False)
     wants = MAP_ONLY
     if request.needs_bounds or request.options.upper_bound is not None:
         wants = MAP_AND_BOUND if request.needs_maps else BOUND_ONLY
     return lambda task, limits: unchecked(solve_bipartite)(task.batch, task.pairs, limits, wants)
 
 
-def _search(allowance: Allowance, _request: Request) -> Worker:
+def _announce_compilation() -> None:
     if not is_compiled(solve_by_search):
         _log.warning("gmatch is compiling its search, which takes about a minute, once.")
+
+
+def _search(allowance: Allowance, _request: Request) -> Worker:
+    _announce_compilation()
     return lambda task, limits: solve_by_search(task.batch, task.pairs, limits, allowance)
+
+
+def _refine(allowance: Allowance, batch: Batch, pairs: Pairs, limits: Limits) -> None:
+    solve_by_search(batch, pairs, limits, allowance._replace(starts_from_maps=True))
 
 
 def _learned(request: Request) -> Worker:
     from gmatch.learned.method import Proposer
 
-    proposer = Proposer(request.options.model, request.graphs, request.others)
+    proposer = Proposer(request.options, request.graphs, request.others)
+    if not request.options.refine:
+        return partial(answer_proposals, proposer, (), True)
+    _announce_compilation()
+    refinements = [partial(_refine, allowance) for allowance in _REFINEMENTS]
+    answer = partial(answer_proposals, proposer, refinements, True)
 
-    def propose(task: Task, rows: slice, _limits: Limits) -> Ints | None:
-        task.estimate[rows], maps = proposer(task.first[rows], task.second[rows])
-        return maps
+    def work(task: Task, limits: Limits) -> None:
+        if len(task.first) == 0:  # The call that compiles, outside any timeout.
+            refinements[0](task.batch, task.pairs, limits)
+        answer(task, limits)
 
-    return partial(answer_proposals, propose)
+    return work
 
 
 _ANY = 1 << 40
@@ -83,7 +97,7 @@ METHODS = {
     "auto": Method(partial(_search, _AUTO), (), _ANY, 5_000, 400, True),
     "bipartite": Method(_bipartite, ("solver",), 100_000_000, _ANY, 200_000, False),
     "exact": Method(partial(_search, _EXACT), (), _ANY, 5_000, 400, True),
-    "learned": Method(_learned, ("model",), 100_000_000, _ANY, 0, False),
+    "learned": Method(_learned, ("model", "starts", "refine"), 100_000_000, _ANY, 0, False),
     "local": Method(partial(_search, _LOCAL), ("effort",), _ANY, 5_000, 400, False),
 }
 _LAPJV = METHODS["bipartite"]._replace(most_nodes=1_000, instant_size=0)
@@ -94,8 +108,9 @@ def method_for(options: Options) -> Method:
     if not isinstance(options.method, str) or options.method not in METHODS:
         raise ValueError(f"unknown method {options.method!r}; choose from {', '.join(METHODS)}")
     method = METHODS[options.method]
-    for name in ("effort", "solver", "model"):
-        if getattr(options, name) is not None and name not in method.takes:
+    for name in ("effort", "solver", "model", "starts", "refine"):
+        value = getattr(options, name)
+        if value is not None and value is not False and name not in method.takes:
             takers = " or ".join(repr(key) for key, each in METHODS.items() if name in each.takes)
             raise ValueError(f"{name} is for method={takers}, not {options.method!r}")
     if options.solver not in (None, "lapjv"):
@@ -117,22 +132,5 @@ def check_size(options: Options, method: Method, n: int, m: int) -> None:
 
 
 def with_model(options: Options) -> Options:
-    """Open the model, and take from it the labels and costs that it was trained on."""
-    for module in ("torch", "torch_geometric", "safetensors"):
-        require(module, "learned")
-    model = importlib.import_module("gmatch.learned.method").open_model(options.model)
-    if options.costs is not None and not same_costs(costs_or_default(options.costs), model.costs):
-        raise ValueError(
-            f"the model was trained on other costs: {model.costs}, not {options.costs}"
-        )
-    for name in ("node_label", "edge_label"):
-        asked, trained = getattr(options, name), getattr(model, name)
-        if asked is not None and asked != trained:
-            raise ValueError(f"the model was trained with {name}={trained!r}, not {asked!r}")
-    return replace(
-        options,
-        model=model,
-        costs=options.costs or model.costs,
-        node_label=model.node_label,
-        edge_label=model.edge_label,
-    )
+    """Open the model, and take its labels and costs where none were asked for."""
+    return importlib.import_module("gmatch.learned.method").with_open_model(options)

@@ -7,7 +7,11 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from gmatch.costs import Costs
+
+_MOST_STARTS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +26,8 @@ class Options:
     solver: str | None = None
     seed: int = 0
     model: Any = None
+    starts: int | None = None
+    refine: bool = False
 
     def __post_init__(self) -> None:
         for name in ("timeout", "upper_bound", "effort"):
@@ -30,6 +36,12 @@ class Options:
         if self.effort is not None and not 0 < self.effort < math.inf:
             raise ValueError(f"effort must be positive and finite, not {self.effort!r}")
         check_count(self.seed, "seed")
+        if self.starts is not None:
+            check_count(self.starts, "starts", 1)
+            if self.starts > _MOST_STARTS:
+                raise ValueError(f"starts must be at most {_MOST_STARTS:,}, not {self.starts!r}")
+        if self.refine is not False and not isinstance(self.refine, bool | np.bool_):
+            raise TypeError(f"refine must be True or False, not {self.refine!r}")
 
 
 def check_non_negative(value: Any, name: str) -> None:

@@ -1,6 +1,6 @@
 """Methods whose maps come from outside the kernels: a model, or the `lapjv` package."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,11 @@ from gmatch.classical.bipartite import (
     solve_bipartite,
 )
 from gmatch.classical.budget import claim
+from gmatch.classical.copies import adopt_isomorphisms
 from gmatch.classical.jit import Floats, Ints
 from gmatch.classical.packed import Batch, Limits, Pairs
 from gmatch.extras import require
+from gmatch.packing.graphs import gather_runs
 
 _NODE_PAIRS_PER_CALL = 200_000
 _LAPJV_LEVELS = 1 << 20
@@ -30,29 +32,69 @@ class Task(NamedTuple):
     estimate: Floats
 
 
-#: Gives the maps for some of a task's pairs, end to end, or None to take the bipartite maps.
-Propose = Callable[[Task, slice, Limits], Ints | None]
+class Proposals(NamedTuple):
+    """Maps end to end, and the pair that each is for. Every pair has at least one."""
+
+    owners: Ints
+    maps: Ints
 
 
-def answer_proposals(propose: Propose, task: Task, limits: Limits) -> None:
-    """Take pairs a few at a time, and let the kernel cost and bound the proposed maps."""
+#: Gives maps for some of a task's pairs, or None to take the bipartite maps.
+Propose = Callable[[Task, slice, Limits], Proposals | None]
+#: Answers pairs from the maps that they hold.
+Refine = Callable[[Batch, Pairs, Limits], None]
+
+
+def answer_proposals(
+    propose: Propose, refinements: Sequence[Refine], finds_copies: bool, task: Task, limits: Limits
+) -> None:
+    """Take pairs a few at a time, cost and bound the proposed maps, and keep each pair's best.
+
+    The first refinement goes on from every map, and any later one from the best.
+    """
     batch, pairs = task.batch, task.pairs
-    sizes = np.diff(batch.left.node_start)[pairs.first]
-    largest = (sizes * np.diff(batch.right.node_start)[pairs.second]).max(initial=1)
-    count = int(np.clip(_NODE_PAIRS_PER_CALL // largest, 1, 2048))
-    while (start := claim(pairs.cursor, count)) < len(sizes) and limits.clock[0] < np.inf:
-        rows = slice(start, min(start + count, len(sizes)))
+    n = np.diff(batch.left.node_start)[pairs.first]
+    m = np.diff(batch.right.node_start)[pairs.second]
+    count = int(np.clip(_NODE_PAIRS_PER_CALL // (n * m).max(initial=1), 1, 2048))
+    while (start := claim(pairs.cursor, count)) < len(n) and limits.clock[0] < np.inf:
+        rows = slice(start, min(start + count, len(n)))
         proposed = propose(task, rows, limits)
-        map_start = np.concatenate([[0], np.cumsum(sizes[rows])])
-        maps = (
-            np.empty(map_start[-1], np.int64) if proposed is None else np.array(proposed, np.int64)
-        )
-        cursor = np.zeros(1, np.int64)
-        first, second = pairs.first[rows], pairs.second[rows]
-        some = Pairs(first, second, cursor, pairs.lower[rows], pairs.upper[rows], map_start, maps)
-        solve_bipartite(batch, some, limits, MAP_AND_BOUND if proposed is None else CHECK_OF_MAPS)
+        owners, maps = proposed or (np.arange(len(n[rows])), np.full(n[rows].sum(), -1, np.int64))
+        owners = owners + start
+        tried = _holding(pairs, n, owners, maps)
+        solve_bipartite(batch, tried, limits, CHECK_OF_MAPS if proposed else MAP_AND_BOUND)
+        best = _holding(pairs, n, np.arange(start, rows.stop), np.full(n[rows].sum(), -1, np.int64))
+        _keep_best(tried, owners - start, best)
+        for refine in refinements:
+            tried = _holding(pairs, n, owners, tried.maps.copy())
+            refine(batch, tried, limits)
+            _keep_best(tried, owners - start, best)
+            tried, owners = best, np.arange(start, rows.stop)
+        suspects = np.flatnonzero((best.lower == 0) & (best.upper > 0) & (n[rows] == m[rows]))
+        if finds_copies and len(suspects):
+            adopt_isomorphisms(batch, best, suspects, limits)
+        pairs.lower[rows], pairs.upper[rows] = best.lower, best.upper
         if len(pairs.map_start):
-            pairs.maps[pairs.map_start[rows.start] : pairs.map_start[rows.stop]] = maps
+            pairs.maps[pairs.map_start[start] : pairs.map_start[rows.stop]] = best.maps
+
+
+def _holding(pairs: Pairs, sizes: Ints, rows: Ints, maps: Ints) -> Pairs:
+    """These rows of `pairs`, unanswered, with the given maps."""
+    ends = pairs.first[rows], pairs.second[rows]
+    bounds = np.zeros(len(rows)), np.full(len(rows), np.inf)
+    map_start = np.concatenate([[0], np.cumsum(sizes[rows])])
+    return Pairs(*ends, np.zeros(1, np.int64), *bounds, map_start, maps)
+
+
+def _keep_best(tried: Pairs, owners: Ints, best: Pairs) -> None:
+    """Tighten `best` by the tries. `owners`, in ascending order, gives each one's row in it."""
+    cheapest = np.lexsort((tried.upper, owners))[np.flatnonzero(np.diff(owners, prepend=-1))]
+    rows = np.flatnonzero(tried.upper[cheapest] < best.upper)
+    best.upper[rows] = tried.upper[cheapest[rows]]
+    better_maps = tried.maps[gather_runs(tried.map_start, cheapest[rows])[1]]
+    best.maps[gather_runs(best.map_start, rows)[1]] = better_maps
+    np.maximum.at(best.lower, owners, tried.lower)
+    np.minimum(best.lower, best.upper, out=best.lower)
 
 
 def riesen_bunke_matrix(batch: Batch, first: int, second: int, clock: Floats) -> Floats:
@@ -66,7 +108,7 @@ def _size(node_start: Ints, graph: int) -> int:
     return int(node_start[graph + 1] - node_start[graph])
 
 
-def propose_with_lapjv(task: Task, rows: slice, limits: Limits) -> Ints:
+def propose_with_lapjv(task: Task, rows: slice, limits: Limits) -> Proposals:
     """The textbook route: the full matrix, solved by the `lapjv` package."""
     lapjv = require("lapjv", "lapjv").lapjv
     maps = [np.empty(0, np.int64)]
@@ -81,4 +123,4 @@ def propose_with_lapjv(task: Task, rows: slice, limits: Limits) -> Ints:
         matrix[~is_finite] = 2 * matrix[is_finite].sum() or 1
         columns = lapjv(matrix, force_doubles=True)[0][:n] if len(matrix) > 1 else np.zeros(n)
         maps.append(np.where(columns < len(matrix) - n, columns, -1).astype(np.int64))
-    return np.concatenate(maps)
+    return Proposals(np.arange(len(maps) - 1), np.concatenate(maps))

@@ -6,8 +6,9 @@ import pytest
 
 import gmatch
 from gmatch.learned import train
+from gmatch.learned.inference import Query, compare_all
 from gmatch.learned.matchers import MATCHERS
-from gmatch.learned.method import Proposer
+from gmatch.learned.model import embed
 from tests.learned.samples import (
     LABELS,
     graph_pairs,
@@ -40,7 +41,7 @@ def test_independent_of_the_batch_also_for_empty_and_one_node_graphs(matcher):
 def test_symmetric_exactly_where_claimed(matcher):
     distances = table(trained(matcher))
     assert np.allclose(distances, distances.T, atol=1e-4) == trained(matcher).symmetric
-    assert trained(matcher).symmetric == (matcher in ("gdn", "hausdorff", "gmn"))
+    assert trained(matcher).symmetric == (matcher in ("gdn", "hausdorff", "gmn", "belief"))
 
 
 @pytest.mark.parametrize("matcher", ["gdn", "simgnn", "hausdorff", "gmn"])
@@ -74,7 +75,7 @@ def test_each_form_of_gdn_learns_and_is_zero_on_copies(options):
 
 @each_matcher
 def test_each_matcher_beats_the_mean_on_new_graphs(matcher):
-    options = {"rounds": 2} if matcher in ("consensus", "gmn") else {}
+    options = {"rounds": 2} if matcher in ("consensus", "gmn", "belief") else {}
     model = train(labelled(30), matcher=matcher, matcher_options=options, epochs=10, batch_size=32)
     new = labelled(12, seed=1)
     assert np.mean((model.predict(graph_pairs(new)) - new.upper) ** 2) < 0.5 * new.upper.var()
@@ -123,6 +124,7 @@ def test_likelihood_learns_to_find_a_shuffled_copy(matcher, options):
     )
     assert model.history["training_loss"][-1] < 0.5 * model.history["training_loss"][0]
     graphs = with_copies(1)
-    _, maps = Proposer(model, graphs, graphs)(*np.array(pairs).T)
+    embedded = embed(model, graphs)
+    _, found = compare_all(model.network, embedded, Query(*np.array(pairs).T), maps=True)
     truth = [list(graphs[b]).index(("copy", node)) for a, b in pairs for node in graphs[a]]
-    assert np.mean(maps == truth) > 0.85
+    assert np.mean(found.maps == truth) > 0.85

@@ -5,8 +5,10 @@ import pytest
 import gmatch
 from gmatch.learned import inference
 from gmatch.learned.matchers import MATCHERS
-from gmatch.learned.method import Proposer
 from gmatch.learned.network import Network
+from gmatch.solving.options import Options
+from gmatch.solving.solver import Solver
+from gmatch.solving.threads import Progress
 from tests.learned.samples import LABELS, molecule, molecules, shuffled, trained
 
 GRAPHS = [nx.Graph(), *molecules(6, seed=7)]
@@ -46,18 +48,20 @@ def test_pairwise_agrees_with_ged_and_embeds_each_graph_once(matcher, monkeypatc
     assert sum(embedded) == len(GRAPHS)
 
 
-def test_maps_keep_their_places_when_pairs_are_sorted_by_size(monkeypatch):
-    proposer = Proposer(trained(), GRAPHS, GRAPHS[::-1])
+@pytest.mark.parametrize("matcher", ["gdn", "belief"])
+def test_maps_keep_their_places_when_pairs_are_sorted_by_size(matcher, monkeypatch):
+    def maps(rows):
+        return solver.solve(first[rows], second[rows], True, 1, Progress(1, False)).maps
+
+    solver = Solver(GRAPHS, GRAPHS[::-1], Options("learned", model=trained(matcher), starts=2))
     first, second = np.random.default_rng(0).integers(len(GRAPHS), size=(2, 20))
-    one_by_one = [proposer(first[[row]], second[[row]])[1] for row in range(20)]
+    one_by_one = [maps([row]) for row in range(20)]
     monkeypatch.setitem(inference._NODE_PAIRS, "cpu", 200)
-    np.testing.assert_array_equal(proposer(first, second)[1], np.concatenate(one_by_one))
+    np.testing.assert_array_equal(maps(slice(None)), np.concatenate(one_by_one))
 
 
-def test_a_missing_model_and_other_costs_are_errors():
+def test_a_wrong_model_and_other_costs_are_errors():
     a, b = GRAPHS[2:4]
-    with pytest.raises(ValueError, match="needs model="):
-        gmatch.ged(a, b, "learned")
     with pytest.raises(TypeError, match="Model or a path"):
         gmatch.ged(a, b, "learned", model=3)
     with pytest.raises(ValueError, match="costs"):

@@ -159,7 +159,7 @@ def test_classes_give_a_distance_for_nearest_neighbours(matcher, loss):
     distances = model.predict([(q, g) for q in queries for g in graphs]).reshape(24, 24)
     assert np.mean(classes[distances.argmin(1)] == truth) > 0.9
     assert model.history["training_loss"][-1] < 0.5 * model.history["training_loss"][0]
-    with pytest.raises(ValueError, match="trained on classes"):
+    with pytest.raises(ValueError, match="not trained on distances"):
         gmatch.ged(graphs[0], graphs[1], "learned", model=model)
 
 

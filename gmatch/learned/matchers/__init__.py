@@ -1,6 +1,7 @@
 """Matchers: two sets of node embeddings to a distance. Adding one is a file and a row here."""
 
 from gmatch.learned.matchers.base import Matcher
+from gmatch.learned.matchers.belief import Belief
 from gmatch.learned.matchers.consensus import Consensus
 from gmatch.learned.matchers.gdn import GDN
 from gmatch.learned.matchers.gmn import GMN
@@ -15,4 +16,5 @@ MATCHERS: dict[str, type[Matcher]] = {
     "hausdorff": Hausdorff,
     "gmn": GMN,
     "consensus": Consensus,
+    "belief": Belief,
 }

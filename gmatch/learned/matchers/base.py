@@ -6,8 +6,11 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn import functional
 
 from gmatch.learned.batch import GraphBatch
 from gmatch.learned.sinkhorn import Blocks
@@ -35,6 +38,10 @@ class Want(Enum):
 class Comparison(NamedTuple):
     distance: Tensor  # [pairs], in units of the mean training distance per node
     plan: Blocks | None = None  # both sides as wide as the batch's padded layout
+    #: Earlier plans, which the loss "likelihood" judges in place of the last.
+    drafts: tuple[Blocks, ...] = ()
+    #: [pairs]: the gain that the last plans expect, for the loss "edit_cost".
+    expected_gain: Tensor | None = None
 
 
 class Matcher(nn.Module):
@@ -43,9 +50,24 @@ class Matcher(nn.Module):
     default_encoder: ClassVar[str] = "mpnn"
     encoder_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # options, by encoder
     default_losses: ClassVar[tuple[str, ...]] = ("mse",)
+    default_epochs = 30
+    default_batch_size = 128
+    default_learning_rate = 5e-3
+    #: How many times each pair stands in a training batch, each time with other noise.
+    training_starts = 1
     symmetric = False
     has_plan = False
     plan_has_gradient = False
+    #: Whether `forward` also takes the pairs' `Gains`, and answers in the costs' own units.
+    reads_gains = False
+
+    def default_starts(self, node_pairs: NDArray[np.int64]) -> NDArray[np.int64]:
+        """How many noisy maps a pair with this many node pairs gets."""
+        return np.ones_like(node_pairs)
+
+    def work_sizes(self, graphs: GraphBatch) -> Tensor:
+        """A size for each graph, whose square measures the memory that a pair needs."""
+        return graphs.sizes
 
     def prepare(self, graphs: GraphBatch) -> Tensor:
         """The per-node work that does not depend on the other graph, done once per graph."""
@@ -71,3 +93,17 @@ def labels_differ(graphs: GraphBatch, first: Tensor, second: Tensor) -> Tensor:
     """[pairs, width, width], as 0 and 1."""
     labels = graphs.padded(graphs.labels)
     return (labels[first, :, None] != labels[second, None]).to(graphs.x.dtype)
+
+
+def turned_back(plan: Blocks, turned: Tensor, width: int) -> Blocks:
+    """The plans padded to `width`, and transposed for the pairs that were turned round."""
+    more_rows, more_columns = width - plan.delete.shape[1], width - plan.insert.shape[1]
+    substitute = functional.pad(plan.substitute, (0, more_columns, 0, more_rows))
+    delete = functional.pad(plan.delete, (0, more_rows))
+    insert = functional.pad(plan.insert, (0, more_columns))
+    turned = turned[:, None]
+    return Blocks(
+        torch.where(turned[:, None], substitute.mT, substitute),
+        torch.where(turned, insert, delete),
+        torch.where(turned, delete, insert),
+    )

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from gmatch.learned.assignment import chamfer, hard_assignment
 from gmatch.learned.batch import GraphBatch
@@ -18,6 +17,7 @@ from gmatch.learned.matchers.base import (
     Want,
     labels_differ,
     mean_size,
+    turned_back,
 )
 from gmatch.learned.matchers.norms import NORMS
 from gmatch.learned.options import check_counts, check_positive, choose
@@ -95,7 +95,8 @@ class GDN(Matcher):
             distance = distance + phi.index_select(0, first) - phi.index_select(0, second)
         if want is Want.DISTANCE or plan is None:
             return Comparison(distance)
-        return Comparison(distance, self._mean_plan(plan, swapped, graphs.mask.shape[1]))
+        mean = Blocks(*(block.unflatten(0, (-1, self.heads)).mean(1) for block in plan))
+        return Comparison(distance, turned_back(mean, swapped, graphs.mask.shape[1]))
 
     def _out_of_order(self, graphs: GraphBatch, first: Tensor, second: Tensor) -> Tensor:
         """The pairs to turn round, by a rule that ignores node order.
@@ -159,17 +160,3 @@ class GDN(Matcher):
         sizes = graphs.sizes[graph]
         values, _ = self._solve(costs, sizes, sizes, keys // len(graphs))
         return values.index_select(0, place.flatten()).unflatten(0, place.shape)
-
-    def _mean_plan(self, plan: Blocks, swapped: Tensor, width: int) -> Blocks:
-        """The heads' mean plan, turned back to the caller's orientation."""
-        substitute, delete, insert = (b.unflatten(0, (-1, self.heads)).mean(1) for b in plan)
-        more_rows, more_columns = width - delete.shape[1], width - insert.shape[1]
-        substitute = functional.pad(substitute, (0, more_columns, 0, more_rows))
-        delete = functional.pad(delete, (0, more_rows))
-        insert = functional.pad(insert, (0, more_columns))
-        swapped = swapped[:, None]
-        return Blocks(
-            torch.where(swapped[:, None], substitute.mT, substitute),
-            torch.where(swapped, insert, delete),
-            torch.where(swapped, delete, insert),
-        )
