@@ -1,10 +1,8 @@
 """Labelling to disk: its speed, its memory, and what survives a kill."""
 
 import random
-import resource
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,7 +11,15 @@ import numpy as np
 import pandas as pd
 
 import gmatch
-from benchmarks.suites import LABELS, Suite, nci_molecules, run_parts, yardstick
+from benchmarks.suites import (
+    LABELS,
+    Suite,
+    in_new_process,
+    nci_molecules,
+    peak_megabytes,
+    run_parts,
+    yardstick,
+)
 
 
 def small_molecules(folder):
@@ -30,12 +36,6 @@ def small_molecules(folder):
         f"{labels.exact.sum():,} exact labels of {len(labels):,} pairs of {len(graphs)} molecules: "
         f"{seconds:.1f} s, {share:.2f} yardsticks a pair"
     )
-
-
-def in_new_process(function, *arguments):
-    """The command that calls one of this module's functions."""
-    code = f"from benchmarks.labelling import *; {function.__name__}(*sys.argv[1:])"
-    return [sys.executable, "-c", code, *map(str, arguments)]
 
 
 def label_many(folder, count, out):
@@ -56,10 +56,6 @@ def all_distances(folder):
         f"pairwise over {len(graphs):,} molecules: {time.perf_counter() - start:.0f} s, peak "
         f"{peak_megabytes():.0f} MB for a matrix of {matrix.nbytes / 1e6:.0f} MB"
     )
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
 
 
 def memory(folder):

@@ -35,7 +35,8 @@ GDN_VARIANTS = [
     {"solver": "chamfer"},
 ]
 TABLE = {
-    **{name: {"matcher": name} for name in MATCHERS},
+    **{name: {"matcher": name} for name in MATCHERS if name != "belief"},
+    "belief": {"matcher": "belief", "max_seconds": 60},
     "consensus, mse alone": {"matcher": "consensus", "loss": "mse"},
     "consensus, softmax": {"matcher": "consensus", "matcher_options": {"normalize": "softmax"}},
     **{f"gdn on {name}": {"encoder": name} for name in ENCODERS if name != "mpnn"},
@@ -178,12 +179,15 @@ def larger(arguments):
             labels = gmatch.PairSet.load(arguments.relabelled / name)
         else:
             labels = published(arguments.folder, name)
+        exact = f"{labels.exact.mean():.0%}" if arguments.relabelled else "published"
+        if arguments.upper:
+            pairs, named = np.stack([labels.first, labels.second], 1), suites.LABELS
+            labels = gmatch.PairSet.from_distances(labels.graphs, pairs, labels.upper, **named)
         training, validation, test = (between(labels, s, s) for s in ("train", "val", "test"))
         options = {"epochs": arguments.epochs, "batch_size": 36, "seed": arguments.seed}
         model, seconds = timed_training(training, validation, options)
         scores = evaluate(model, test, n_jobs=1)
         baseline = np.sqrt(np.mean((count_fit(training)(test) - test.upper) ** 2))
-        exact = f"{labels.exact.mean():.0%}" if arguments.relabelled else "published"
         figures = f"{baseline:.2f} | {scores.rmse:.2f} | {scores.mae:.2f} | {seconds:.0f}"
         print(f"| {name} | {exact} | {figures} |", flush=True)
 
@@ -195,6 +199,7 @@ def main():
     parser.add_argument("--only", nargs="*", help="the rows to run, by name")
     parser.add_argument("--classical", nargs="*", default=["bipartite", "local", "exact"])
     parser.add_argument("--relabelled", type=Path, help="holds a PairSet folder for each suite")
+    parser.add_argument("--upper", action="store_true", help="take upper bounds as distances")
     parser.add_argument("--epochs", type=int, default=20, help="for aids30 and pref_att")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()

@@ -4,6 +4,7 @@ import argparse
 import functools
 import gzip
 import importlib.util
+import resource
 import sys
 import time
 from pathlib import Path
@@ -85,6 +86,17 @@ def best_time(call, repeats=5, clock=time.process_time):
         call()
         times.append(clock() - start)
     return min(times)
+
+
+def in_new_process(function, *arguments):
+    """The command that calls a benchmark's function."""
+    module, name = Path(function.__code__.co_filename).stem, function.__name__
+    code = f"import sys; from benchmarks.{module} import {name}; {name}(*sys.argv[1:])"
+    return [sys.executable, "-c", code, *map(str, arguments)]
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
 
 
 def nci_molecules(folder, count=None):

@@ -1,19 +1,15 @@
 """Label your own graphs, train a model on them, and score it on graphs it has never seen.
 
-    python examples/label_and_train.py OUT [--graphs FOLDER --node-label NAME --edge-label NAME]
+    python examples/label_and_train.py OUT [--graphs PATH --node-label NAME --edge-label NAME]
 
-FOLDER holds GraphML or GEXF files, one graph each. Without it, molecules are generated.
+PATH is a file or a folder of graphs. Without it, molecules are generated.
 Stop it at any time: running it again resumes the labelling.
 """
 
 import argparse
 from pathlib import Path
 
-import networkx as nx
-
 import gmatch
-
-READERS = {".graphml": nx.read_graphml, ".gexf": nx.read_gexf}
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("out", type=Path, help="where the labels and the model go")
@@ -28,10 +24,7 @@ if arguments.graphs is None:
     graphs = gmatch.generate.molecules(400, nodes=(8, 14))
     named = {"node_label": "label", "edge_label": "label"}
 else:
-    files = [file for file in sorted(arguments.graphs.glob("*")) if file.suffix in READERS]
-    if not files:
-        parser.error(f"{arguments.graphs} holds no .graphml or .gexf file")
-    graphs = [READERS[file.suffix](file) for file in files]
+    graphs = gmatch.read_graphs(arguments.graphs)
     named = {"node_label": arguments.node_label, "edge_label": arguments.edge_label}
 
 # Split first, so that no pair is wasted across two sides and no test graph has a copy in training.
@@ -55,6 +48,4 @@ model = gmatch.learned.train(
 )
 model.save(arguments.out / "model.safetensors")
 
-test = labels["test"]
-pairs = [(test.graphs[i], test.graphs[j]) for i, j in zip(test.first, test.second, strict=True)]
-print(f"test MAE: {abs(model.predict(pairs) - test.upper).mean():.2f}")
+print(f"test MAE: {gmatch.learned.evaluate(model, labels['test']).mae:.2f}")

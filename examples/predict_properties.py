@@ -11,6 +11,7 @@ import torch
 from torch_geometric.data import Batch, Data
 from torch_geometric.loader import DataLoader
 
+import gmatch
 from gmatch.learned.encoders import Predictor, SubtreeSAT
 
 
@@ -42,16 +43,8 @@ def fit(readout: str, graphs: list[Data]) -> Predictor:
 
 
 def draw_attention(encoder: SubtreeSAT, graph: Data, path: str) -> None:
-    """Colour each node by the attention that node 0 pays it in the last layer."""
-    import matplotlib.pyplot as plt
-
-    weights = encoder.attention(graph.x, graph.edge_index)[-1, 0].mean(0)[0].detach()
-    drawn = nx.empty_graph(len(weights))
-    drawn.add_edges_from(graph.edge_index.T.tolist())
-    nx.draw(
-        drawn, nx.spring_layout(drawn, seed=0), node_color=weights, with_labels=True, cmap="Wistia"
-    )
-    plt.savefig(path)
+    weights = encoder.attention(graph.x, graph.edge_index)[-1, 0].mean(0).detach()
+    gmatch.plot.attention(weights.numpy(), gmatch.to_networkx(graph), 0).savefig(path)
 
 
 torch.manual_seed(0)

@@ -1,9 +1,12 @@
 """Graph edit distance and graph matching for NetworkX graphs."""
 
-from gmatch import generate
+from gmatch import generate, presets
 from gmatch.compare import cost_matrix, ged, match
 from gmatch.costs import Costs, Distance
 from gmatch.edits import Edit
+from gmatch.formats.reading import read_graphs, write_graphs
+from gmatch.formats.source import GraphFileError
+from gmatch.integrations.convert import to_networkx
 from gmatch.matrices import pairwise
 from gmatch.pairs.labelling import label_pairs
 from gmatch.pairs.pairset import PairSet
@@ -17,6 +20,7 @@ __all__ = [
     "Costs",
     "Distance",
     "Edit",
+    "GraphFileError",
     "Index",
     "InexactWarning",
     "Match",
@@ -29,14 +33,18 @@ __all__ = [
     "label_pairs",
     "match",
     "pairwise",
+    "presets",
+    "read_graphs",
     "split_graphs",
+    "to_networkx",
+    "write_graphs",
 ]
 
 
 def __getattr__(name: str) -> object:
-    """Import `gmatch.learned`, and torch with it, only when it is first used."""
-    if name == "learned":
+    """Import the modules that need an extra only when they are first used."""
+    if name in ("learned", "plot", "sklearn"):
         import importlib
 
-        return importlib.import_module("gmatch.learned")
+        return importlib.import_module(f"gmatch.{name}")
     raise AttributeError(f"module 'gmatch' has no attribute {name!r}")

@@ -46,6 +46,7 @@ def ged(
         G1, G2: NetworkX graphs of any class, both directed or both undirected.
         method: "exact" searches until it has a proof, and "auto" for a fixed amount of work.
             "local" and "bipartite" give upper bounds, in milliseconds and microseconds.
+            "align" is for networks of thousands of nodes, and "auto" turns to it for those.
             "learned" asks `model`.
         node_label, edge_label: The attributes that hold the labels. Unnamed ones do not count.
         costs: What each edit costs; 1 by default.

@@ -7,15 +7,20 @@ from typing import Any, Literal, NoReturn
 import networkx as nx
 import numpy as np
 
+from gmatch.classical.jit import Floats
+from gmatch.classical.packed import Table
 from gmatch.classical.stars import pair_parallel_edges
+from gmatch.classical.tables import element_gains
 from gmatch.costs import Attributes, Distance
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import parallel_edges
 from gmatch.packing.kinds import Kinds
-from gmatch.packing.tables import Prices
+from gmatch.packing.prices import price, substitution_costs
+from gmatch.packing.units import common_divisor, precision_for
 
 Operation = Literal["node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins"]
 _VERBS = {"sub": "substitute", "del": "delete", "ins": "insert"}
+_MOST_PRICED_AT_ONCE = 250_000
 
 
 class FrozenDict(dict[Any, Any]):
@@ -66,10 +71,16 @@ class Edit:
 
 
 class _Lister:
-    """Prices the nodes, or the edges, from the tables that the solver used."""
+    """Prices the nodes, or the edges. It needs no table, which large graphs may not have."""
 
-    def __init__(self, left: Kinds, right: Kinds, prices: Prices) -> None:
-        self.left, self.right, self.prices = left, right, prices
+    def __init__(self, left: Kinds, right: Kinds, lists_all: bool) -> None:
+        self.left, self.right, self.lists_all = left, right, lists_all
+        self._delete = self._prices(range(1, len(left.kinds)), [])[:, 0].tolist()
+        self._insert = self._prices([], range(1, len(right.kinds)))[0].tolist()
+        self._table = None
+        is_small = 0 < (len(left.kinds) - 1) * (len(right.kinds) - 1) <= _MOST_PRICED_AT_ONCE
+        if is_small and not callable(left.pricing.substitute):
+            self._table = substitution_costs(left.pricing, left.kinds[1:], right.kinds[1:])
         pricing = left.pricing
         names = [] if pricing.label is None else [pricing.label]
         names += [
@@ -77,22 +88,29 @@ class _Lister:
         ]
         self.shown = None if any(map(callable, pricing.costs)) else tuple(dict.fromkeys(names))
 
-    def row(self, attributes: Attributes | None) -> int:
-        return 0 if attributes is None else self.prices.row_of_kind[self.left.number(attributes)]
+    def _prices(self, ours: Iterable[int], theirs: Iterable[int]) -> Floats:
+        kinds = [self.left.kinds[k] for k in ours], [self.right.kinds[k] for k in theirs]
+        return price(self.left.pricing, *kinds)
 
-    def column(self, attributes: Attributes | None) -> int:
-        return (
-            0 if attributes is None else self.prices.column_of_kind[self.right.number(attributes)]
-        )
+    def _cost(self, ours: int, theirs: int) -> float:
+        """Of the edit between two kinds, where 0 is nothing."""
+        if not ours or not theirs:
+            return self._delete[ours] + self._insert[theirs]
+        if self._table is not None:
+            return float(self._table[ours - 1, theirs - 1])
+        kinds = [self.left.kinds[ours]], [self.right.kinds[theirs]]
+        return float(substitution_costs(self.left.pricing, *kinds)[0, 0])
 
     def edit(
         self, source: Any, before: Attributes | None, target: Any, after: Attributes | None
     ) -> Iterator[Edit]:
         """The edit, unless it is free and changes nothing that counts."""
-        cost = float(self.prices.table.cost[self.row(before), self.column(after)])
+        ours = 0 if before is None else self.left.number(before)
+        cost = self._cost(ours, 0 if after is None else self.right.number(after))
         verb = "ins" if before is None else "del" if after is None else "sub"
         if (
             cost
+            or self.lists_all
             or before is None
             or after is None
             or self.left.key(before) != self.right.key(after)
@@ -101,13 +119,24 @@ class _Lister:
             old, new = (None if each is None else FrozenDict(each) for each in (before, after))
             yield Edit(kind, source, target, cost, old, new, _shown=self.shown)
 
+    def _pair_up(self, ours: list[Attributes], theirs: list[Attributes]) -> list[int]:
+        """The position in `theirs` that replaces each of `ours` at least cost, or -1."""
+        if not ours or not theirs:
+            return [-1] * len(ours)
+        if len(ours) == len(theirs) == 1:
+            a, b = self.left.number(ours[0]), self.right.number(theirs[0])
+            return [0 if self._cost(a, b) <= self._delete[a] + self._insert[b] else -1]
+        our_kinds, rows = np.unique(list(map(self.left.number, ours)), return_inverse=True)
+        their_kinds, columns = np.unique(list(map(self.right.number, theirs)), return_inverse=True)
+        cost = self._prices(our_kinds, their_kinds)
+        whole = cost[rows + 1, 0].sum() + cost[0, columns + 1].sum()
+        unit = precision_for(common_divisor(cost), whole, 0, 0).unit
+        table = Table(element_gains(cost, unit, 0), cost)
+        return pair_parallel_edges(table, rows + 1, columns + 1).tolist()
+
     def bundle(self, ours: dict[Any, Attributes], theirs: dict[Any, Attributes]) -> Iterator[Edit]:
-        """Pair parallel edges as the tables did, which list them by kind."""
-        sources = sorted(ours, key=lambda edge: self.left.number(ours[edge]))
-        targets = sorted(theirs, key=lambda edge: self.right.number(theirs[edge]))
-        rows = np.array([self.row(ours[edge]) for edge in sources], np.int64)
-        columns = np.array([self.column(theirs[edge]) for edge in targets], np.int64)
-        partners = pair_parallel_edges(self.prices.table, rows, columns).tolist()
+        sources, targets = list(ours), list(theirs)
+        partners = self._pair_up(list(ours.values()), list(theirs.values()))
         for source, partner in zip(sources, partners, strict=True):
             target = targets[partner] if partner >= 0 else None
             yield from self.edit(source, ours[source], target, theirs.get(target))
@@ -116,12 +145,20 @@ class _Lister:
 
 
 def list_edits(
-    first: nx.Graph, second: nx.Graph, mapping: Mapping[Hashable, Hashable], comparison: Comparison
+    first: nx.Graph,
+    second: nx.Graph,
+    mapping: Mapping[Hashable, Hashable],
+    comparison: Comparison,
+    *,
+    lists_all: bool = False,
 ) -> tuple[Edit, ...]:
-    """The edits in an order in which they can be made: deletions, substitutions, insertions."""
-    left, right, (tables, _) = comparison.left, comparison.right, comparison.whole()
-    nodes = _Lister(left.node_kinds, right.node_kinds, tables.node_kinds)
-    edges = _Lister(left.edge_kinds, right.edge_kinds, tables.edge_kinds)
+    """The edits in an order in which they can be made: deletions, substitutions, insertions.
+
+    `lists_all` keeps the substitutions that cost and change nothing.
+    """
+    left, right = comparison.left, comparison.right
+    nodes = _Lister(left.node_kinds, right.node_kinds, lists_all)
+    edges = _Lister(left.edge_kinds, right.edge_kinds, lists_all)
     source_of = {target: source for source, target in mapping.items()}
     edits: list[Edit] = []
     for u, attributes in first._node.items():

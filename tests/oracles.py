@@ -24,6 +24,9 @@ class Prices:
     def _as_function(cost, verb, label):
         if callable(cost):
             return cost
+        if hasattr(cost, "metric"):  # A Distance, of one number.
+            [name], mismatch = cost.attributes, Prices._as_function(cost.mismatch, verb, label)
+            return lambda a, b: cost.scale * abs(a[name] - b[name]) + mismatch(a, b)
         if verb == "sub":
             return lambda a, b: 0 if a.get(label, ABSENT) == b.get(label, ABSENT) else cost
         return lambda a: cost

@@ -15,6 +15,7 @@ METHODS = [
     {"method": "exact"},
     {"method": "auto"},
     {"method": "local"},
+    {"method": "align"},
     {"method": "bipartite"},
     {"method": "bipartite", "solver": "lapjv"},
 ]

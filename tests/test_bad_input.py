@@ -80,9 +80,11 @@ def test_a_label_may_be_named_where_there_are_no_edges():
 
 def test_graphs_too_large_for_memory_are_refused():
     large = nx.empty_graph(30_000)
-    for method in "auto", "exact", "local", "bipartite":
+    huge = nx.empty_graph(100_001)
+    for method in "auto", "align", "exact", "local", "bipartite":
+        graph = huge if method in ("auto", "align") else large
         with pytest.raises(ValueError, match="too large for the memory"):
-            gmatch.ged(large, large, method)
+            gmatch.ged(graph, graph, method)
     with pytest.raises(ValueError, match="too large for the memory"):
         gmatch.cost_matrix(large, large)
     weighted = nx.complete_graph(150)

@@ -52,9 +52,16 @@ def fill_bundles(
             bundles.gain[a, b], bundles.cost[a, b] = 0, 0.0
             for direction in range(2):
                 x, y = 2 * a + direction, 2 * b + direction
-                ours = left.edge_kinds[left.edge_start[x] : left.edge_start[x + 1]]
-                theirs = right.edge_kinds[right.edge_start[y] : right.edge_start[y + 1]]
-                gain, cost = pair_up(edges, ours, theirs, partner, matcher, budget)
+                i, i_end = left.edge_start[x], left.edge_start[x + 1]
+                j, j_end = right.edge_start[y], right.edge_start[y + 1]
+                if i_end - i <= 1 and j_end - j <= 1:  # Nothing to pair up, as is usual.
+                    p = left.edge_kinds[i] if i < i_end else 0
+                    q = right.edge_kinds[j] if j < j_end else 0
+                    gain = edges.gain[p, q]
+                    cost = min(edges.cost[p, q], edges.cost[p, 0] + edges.cost[0, q])
+                else:
+                    ours, theirs = left.edge_kinds[i:i_end], right.edge_kinds[j:j_end]
+                    gain, cost = pair_up(edges, ours, theirs, partner, matcher, budget)
                 bundles.gain[a, b] += gain
                 bundles.cost[a, b] += cost
 

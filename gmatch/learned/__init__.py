@@ -1,11 +1,13 @@
-"""Learned graph distances: an encoder and a matcher, trained on labelled pairs or on classes."""
+"""Learned graph distances: an encoder and a matcher, trained on distances, classes or matches."""
 
 from gmatch.extras import require
 
 for _module in ("torch", "torch_geometric", "safetensors"):
     require(_module, "learned")
 
+from gmatch.learned.correspondence import Correspondence  # noqa: E402
 from gmatch.learned.evaluation import Scores, evaluate  # noqa: E402
+from gmatch.learned.matches import Matches  # noqa: E402
 from gmatch.learned.model import Model, load, shipped_model  # noqa: E402
 from gmatch.learned.objectives import Classes  # noqa: E402
 from gmatch.learned.trainer import TrainingDiverged  # noqa: E402
@@ -13,6 +15,8 @@ from gmatch.learned.training import train  # noqa: E402
 
 __all__ = [
     "Classes",
+    "Correspondence",
+    "Matches",
     "Model",
     "Scores",
     "TrainingDiverged",

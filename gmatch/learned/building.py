@@ -15,6 +15,7 @@ from gmatch.learned.features import AttributeNames, Featurizer
 from gmatch.learned.label_sets import Labels, costs_of
 from gmatch.learned.matchers import MATCHERS
 from gmatch.learned.matchers.base import Matcher
+from gmatch.learned.matches import MatchObjective
 from gmatch.learned.model import Model
 from gmatch.learned.network import Architecture, Network, OwnEncoder, private_random_state
 from gmatch.learned.objectives import Objective
@@ -57,11 +58,17 @@ class Parts(NamedTuple):
         else:
             features = self.node_features, self.edge_features, self.edge_weight
             featurizer, costs = fit_featurizer(sets[0], first.graphs, *features), costs_of(sets[0])
+        matcher_options, encoder_options = dict(self.matcher_options or {}), self.encoder_options
+        kind = MATCHERS[self.matcher]
+        if isinstance(first, MatchObjective) and kind.has_sparse_form:
+            matcher_options.setdefault("matrix", "full")  # Any node may lack a partner.
+        if first.is_sparse and not callable(self.encoder):
+            encoder_options = {"walks": 0, "eigenvectors": 0, **(encoder_options or {})}
         architecture = Architecture.resolve(
             self.matcher,
-            self.matcher_options or {},
+            matcher_options,
             self.encoder,
-            self.encoder_options or {},
+            encoder_options or {},
             mean_degree=featurizer.mean_degree,
             symmetric_costs=are_symmetric(costs),
             scale=first.scale(),

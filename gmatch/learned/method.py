@@ -31,7 +31,7 @@ def open_model(model: Model | PathLike | None) -> Model:
     if not model._estimates_ged:
         raise ValueError(
             "this model was not trained on distances, so its output is no edit distance; "
-            "use Model.predict"
+            "use Model.predict or Model.correspondence"
         )
     return model
 

@@ -16,11 +16,14 @@ from numpy.typing import NDArray
 from gmatch import PairSet
 from gmatch.costs import Costs, are_symmetric, costs_or_default, same_costs
 from gmatch.learned.batch import GraphBatch
+from gmatch.learned.correspondence import Correspondence
+from gmatch.learned.encoders import SubtreeSAT
 from gmatch.learned.features import Featurizer
 from gmatch.learned.files import PathLike, read_file, under_prefix, with_prefix, write_file
 from gmatch.learned.gains import pair_gains
 from gmatch.learned.inference import Query, compare_all, embed_all
 from gmatch.learned.matchers import MATCHERS
+from gmatch.learned.matchers.base import MAX_NODES, Want
 from gmatch.learned.network import (
     Architecture,
     Network,
@@ -31,6 +34,7 @@ from gmatch.learned.network import (
 )
 from gmatch.learned.options import choose
 from gmatch.learned.skeletons import Skeletons
+from gmatch.learned.sparse import SparsePlan
 from gmatch.packing.comparison import Comparison
 from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value
 
@@ -98,6 +102,43 @@ class Model:
             query = query._replace(gains=lambda r: pair_gains(comparison, first[r], second[r]))
         return compare_all(self.network, embedded, query, maps=False)[0]
 
+    @torch.no_grad()
+    def correspondence(
+        self,
+        G1: nx.Graph,
+        G2: nx.Graph,
+        *,
+        node_label: Hashable = None,
+        edge_label: Hashable = None,
+        costs: Costs | None = None,
+    ) -> Correspondence:
+        """The soft matching of two graphs. Labels and costs are as in `predict`."""
+        model, network = adapted(self, node_label, edge_label, costs), self.network
+        if not network.matcher.has_plan:
+            raise ValueError(
+                'this model has no soft matching; "gdn", "consensus" and "belief" have one'
+            )
+        check_sizes([G1, G2], sparse=network.matcher.has_sparse_form)
+        pair = model._featurizer.convert([G1, G2]).to(network.device)
+        n, m = len(G1), len(G2)
+        if n == 0 or m == 0:
+            nothing = np.empty((n, 0), np.int64), np.empty((n, 0))
+            return Correspondence(list(G1), list(G2), np.ones(n), np.ones(m), *nothing)
+        if max(n, m) > MAX_NODES:
+            network.check_sparse()
+            plan = network.matcher.sparse_plan(network.embed(pair), None)
+        else:
+            ends, gains = pair.sizes.new_tensor([[0], [1]]), None
+            if comparison := priced(model, [G1, G2]):
+                gains = pair_gains(comparison, *ends.cpu().numpy()).to(network.device)
+            dense = network.compare(network.embed(pair), ends[0], ends[1], Want.PLAN, gains).plan
+            assert dense is not None
+            blocks = dense.substitute[0, :n, :m], dense.delete[0, :n], dense.insert[0, :m]
+            plan = SparsePlan(torch.arange(m).repeat(n, 1), *blocks)
+        shares, deleted, inserted = (block.cpu().double().numpy() for block in plan[1:])
+        candidates = plan.candidates.cpu().numpy()
+        return Correspondence(list(G1), list(G2), deleted, inserted, candidates, shares)
+
     def save(self, path: PathLike) -> None:
         """Write one file, of weights and JSON. It holds no code."""
         write_file(path, describe(self), with_prefix("model", self.network.state_dict()))
@@ -112,6 +153,17 @@ class Model:
 def embed(model: Model, graphs: Sequence[nx.Graph]) -> GraphBatch:
     check_sizes(graphs)
     return embed_all(model.network, model._featurizer.convert(graphs))
+
+
+@torch.no_grad()
+def attention_of(model: Model, graph: nx.Graph) -> NDArray[np.float32]:
+    """[attending node, attended node]: the encoder's last layer, averaged over its heads."""
+    encoder = model.network.encoder
+    if not isinstance(encoder, SubtreeSAT):
+        raise ValueError('attention is for the encoders "sat_subtree" and "sat_subgraph"')
+    one = model._featurizer.convert([graph]).to(model.network.device)
+    weights = encoder.attention(one.x, one.edge_index, one.edge_attr, None, one.edge_weight)
+    return weights[-1, 0].mean(0).cpu().numpy()
 
 
 def priced(model: Model, graphs: Sequence[nx.Graph]) -> Comparison | None:

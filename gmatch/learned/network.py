@@ -21,6 +21,8 @@ from gmatch.learned.matchers.base import MAX_NODES, Comparison, Context, Want
 from gmatch.learned.options import choose, with_defaults
 from gmatch.learned.skeletons import Skeletons
 
+_MAX_SPARSE_NODES = 100_000
+
 #: A module, or what makes one from the numbers of node and edge channels.
 OwnEncoder = nn.Module | Callable[[int, int], nn.Module]
 
@@ -89,13 +91,18 @@ def choose_device(device: str | torch.device | None) -> torch.device:
     return torch.device(kind, torch.cuda.current_device() if chosen.index is None else chosen.index)
 
 
-def check_sizes(graphs: Any) -> None:
+def check_sizes(graphs: Any, *, sparse: bool = False) -> None:
     """Refuse large graphs before anything is converted or allocated."""
     largest = max((len(graph) for graph in graphs if hasattr(graph, "nodes")), default=0)
-    if largest > MAX_NODES:
+    if sparse and largest > _MAX_SPARSE_NODES:
+        raise ValueError(
+            f"a graph of {largest:,} nodes is too large; the limit is {_MAX_SPARSE_NODES:,} nodes"
+        )
+    if not sparse and largest > MAX_NODES:
         raise ValueError(
             f"a graph of {largest:,} nodes is too large for a learned model, whose memory grows "
-            f"with the square of the size; the limit is {MAX_NODES:,} nodes"
+            f"with the square of the size; the limit is {MAX_NODES:,} nodes, except in the node "
+            'matching of "gdn" and "consensus"'
         )
 
 
@@ -159,6 +166,13 @@ class Network(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.matcher.parameters()).device
+
+    def check_sparse(self) -> None:
+        if isinstance(self.encoder, Encoder) and self.encoder.is_dense:
+            raise ValueError(
+                f"graphs of over {MAX_NODES:,} nodes need an encoder that passes messages along "
+                'edges alone: no SAT, and encoder_options={"walks": 0, "eigenvectors": 0}'
+            )
 
     def embed(self, graphs: GraphBatch) -> GraphBatch:
         return replace(graphs, x=self.matcher.prepare(replace(graphs, x=self._encode(graphs))))

@@ -25,6 +25,9 @@ Ints = NDArray[np.int64]
 #: The losses that judge a soft matching.
 PLAN_LOSSES = ("likelihood", "edit_cost")
 
+#: In place of a partner's position. -1 means that there is none.
+UNKNOWN = -2
+
 _MARGIN = 1.0
 #: Weights that make these losses pull about as hard as the others.
 _EDIT_COST_WEIGHT, _DRAFT_WEIGHT = 10.0, 0.1
@@ -80,6 +83,7 @@ def negative_log_likelihood(plan: Blocks, partners: Tensor, n: Tensor) -> Tensor
     matched = plan.substitute.gather(2, partners.clamp(min=0)[..., None])[..., 0]
     chance = torch.where(partners >= 0, matched, plan.delete)
     real = torch.arange(chance.shape[1], device=n.device) < n[:, None]
+    real &= partners != UNKNOWN
     return -((chance + 1e-12).log() * real).sum() / real.sum().clamp(min=1)
 
 
@@ -91,6 +95,8 @@ def has_maps(labels: PairSet) -> bool:
 
 class PairObjective:
     """Distances, as intervals, and node maps. Only graphs that stand in a pair are kept."""
+
+    is_sparse = False
 
     def __init__(self, labels: PairSet, losses: Sequence[str], *, may_swap: bool) -> None:
         for name in losses:
@@ -106,11 +112,11 @@ class PairObjective:
         self.want = Want.PLAN_WITH_GRADIENT if {*losses} & {*PLAN_LOSSES} else Want.DISTANCE
         self.may_swap = may_swap and self.partners is None
 
-    def _read_maps(self, labels: PairSet) -> NDArray[np.int16]:
+    def _read_maps(self, labels: PairSet) -> NDArray[np.int32]:
         if not has_maps(labels):
             raise ValueError('the loss "likelihood" needs node maps, and these labels have none')
         positions = [{node: i for i, node in enumerate(graph)} for graph in self.graphs]
-        partners = np.full((len(self.first), max(1, self.sizes.max())), -1, np.int16)
+        partners = np.full((len(self.first), max(1, self.sizes.max())), -1, np.int32)
         for row, (a, b) in enumerate(zip(self.first.tolist(), self.second.tolist(), strict=True)):
             for u, v in (labels.mapping(row) or {}).items():
                 partners[row, positions[a][u]] = positions[b][v]
@@ -162,7 +168,7 @@ class PairObjective:
 class ClassObjective:
     """Each epoch, every graph meets one of its own class and one of another."""
 
-    want = Want.DISTANCE
+    want, is_sparse = Want.DISTANCE, False
 
     def __init__(self, labels: Classes, losses: Sequence[str]) -> None:
         self.errors = [choose("loss for classes", name, _METRIC) for name in losses]

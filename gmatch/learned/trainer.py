@@ -20,6 +20,7 @@ from gmatch.learned.files import digest, read_file, under_prefix, with_prefix, w
 from gmatch.learned.gains import pair_gains
 from gmatch.learned.inference import embed_all
 from gmatch.learned.matchers.base import mean_size
+from gmatch.learned.matches import MatchObjective
 from gmatch.learned.model import Model, describe
 from gmatch.learned.network import private_random_state
 from gmatch.learned.objectives import Batch, Objective
@@ -168,6 +169,8 @@ class Trainer:
         return [(task, batch) for task in tasks for batch in task.objective.batches(size, rng)]
 
     def _loss(self, task: Task, batch: Batch, *, embedded: bool) -> Tensor:
+        if isinstance(task.objective, MatchObjective) and task.objective.is_sparse:
+            return self._sparse_loss(task.objective, task.graphs, batch, embedded)
         gains, starts = None, self.network.matcher.training_starts
         if task.comparison is not None:
             tries = torch.arange(len(batch.rows) * starts)
@@ -179,6 +182,16 @@ class Trainer:
             graphs = self.network.embed(graphs)
         result = self.network.compare(graphs, first, second, task.objective.want, gains)
         return task.objective.loss(batch, result, mean_size(graphs, first, second), task.scale)
+
+    def _sparse_loss(
+        self, objective: MatchObjective, graphs: GraphBatch, batch: Batch, embedded: bool
+    ) -> Tensor:
+        [first], [second], [row] = batch
+        pair = graphs.select(graphs.sizes.new_tensor([first, second]))
+        partners = pair.sizes.new_tensor(objective.partners[row, : objective.sizes[first]])
+        pair = pair if embedded else self.network.embed(pair)
+        plan = self.network.matcher.sparse_plan(pair, partners if self.network.training else None)
+        return objective.sparse_loss(plan, partners)
 
     def _step(self, batch: tuple[Task, Batch], share_left: float) -> float:
         self.steps += 1

@@ -53,11 +53,11 @@ def train(
     device: str | torch.device | None = None,
     seed: int = 0,
 ) -> Model:
-    """Fit a network to labelled pairs, or to graphs with classes.
+    """Fit a network to labelled pairs, to graphs with classes, or to true node pairs.
 
     Args:
-        labels: A `PairSet`, whose costs and label names the model takes over, or `Classes`.
-            "belief" also takes a list of `PairSet`s, each with its own labels and costs.
+        labels: A `PairSet`, whose costs and label names the model takes over, `Classes` or
+            `Matches`. "belief" also takes a list of `PairSet`s, each with its own costs.
         matcher: "gdn", "simgnn", "graphsim", "hausdorff", "gmn", "consensus" or "belief".
         encoder: A name in `gmatch.learned.encoders.ENCODERS`, a module of your own, or a function
             that makes one from the numbers of node and edge channels. By default the matcher's.
@@ -107,13 +107,16 @@ def train(
     check_positive(learning_rate=learning_rate)
     objectives = [objective_for(each, losses) for each in sets + held_out]
     all_graphs = [graph for objective in objectives for graph in objective.graphs]
-    check_sizes(all_graphs)
+    is_sparse = any(objective.is_sparse for objective in objectives)
+    check_sizes(all_graphs, sparse=is_sparse and kind.has_sparse_form)
 
     model = parts.build(sets, objectives[0], int(seed)) if base is None else copy_for(base, sets)
     if "likelihood" in losses and not model.network.matcher.plan_has_gradient:
         raise ValueError(
             'the loss "likelihood" needs a soft matching: "gdn", "consensus" or "belief"'
         )
+    if is_sparse:
+        model.network.check_sparse()
     model.network.to(chosen_device)
     if checkpoint is None:
         _warn_if_unsavable(model)
@@ -124,7 +127,8 @@ def train(
     if epochs is None and max_seconds is None:
         rng = np.random.default_rng(0)
         steps = sum(len(each.batches(batch_size, rng)) for each in objectives[: len(sets)])
-        epochs = max(kind.default_epochs, _FEWEST_DEFAULT_STEPS // steps)
+        fewest_steps = _FEWEST_DEFAULT_STEPS // (4 if is_sparse else 1)
+        epochs = max(kind.default_epochs, fewest_steps // steps)
     settings = Settings(
         losses=losses,
         epochs=epochs,

@@ -77,15 +77,22 @@ class Comparison:
             return cls(packed, packed, costs)
         if pinned is None:
             return cls(pack(graphs, nodes, edges), pack(others, nodes, edges), costs)
-        positions = _pin_positions(graphs[0], others[0], pinned)
+        positions = node_positions(graphs[0], others[0], pinned, "pinned")
         left = pack(graphs, nodes, edges, {u: pin for pin, u in enumerate(pinned, 1)})
         right = pack(others, nodes, edges, {v: pin for pin, v in enumerate(pinned.values(), 1)})
-        comparison = cls(left, right, costs, positions)
-        cost = comparison.whole()[0].nodes.cost
-        for (u, v), (i, j) in zip(pinned.items(), positions, strict=True):
-            if cost[left.arrays.node_class[i], right.arrays.node_class[j]] == np.inf:
+        for u, v in pinned.items():
+            ours = left.node_kinds.kinds[left.node_kinds.number(graphs[0].nodes[u])]
+            theirs = right.node_kinds.kinds[right.node_kinds.number(others[0].nodes[v])]
+            if price(nodes, [ours], [theirs])[1, 1] == np.inf:
                 raise ValueError(f"{u!r} is pinned to {v!r}, but the costs forbid that pair")
-        return comparison
+        return cls(left, right, costs, positions)
+
+    def only(self, first: int, second: int) -> "Comparison":
+        """One pair, with no classes but its own."""
+        if len(self.left.sizes) == len(self.right.sizes) == 1:
+            return self
+        left, right = self.left.select(np.array([first])), self.right.select(np.array([second]))
+        return Comparison(left, right, self.costs)
 
     def whole(self) -> tuple[Tables, Batch]:
         """One set of tables for all the graphs, and the batch that holds it."""
@@ -109,9 +116,7 @@ class Comparison:
             return are_symmetric(costs)
         if not is_worth_one_table(self.left, self.right, len(self.left.sizes) ** 2):
             return False
-        tables, _ = self.whole()
-        both = tables.node_kinds.table.cost, tables.edge_kinds.table.cost
-        return all(np.array_equal(cost, cost.T) for cost in both)
+        return all(np.array_equal(cost, cost.T) for cost in self.whole()[0].kind_costs)
 
     def deletion_costs(self) -> Floats:
         """The cost of deleting each left graph whole."""
@@ -145,18 +150,22 @@ def _run_sums(values: Floats, start: Ints) -> Floats:
     return np.bincount(runs, values[start[0] : start[-1]], len(start) - 1).astype(np.float64)
 
 
-def _pin_positions(first: nx.Graph, second: nx.Graph, pinned: Mapping[Hashable, Hashable]) -> Ints:
-    if not isinstance(pinned, Mapping):
-        raise TypeError(f"pinned must be a dict from G1's nodes to G2's, not {pinned!r}")
+def node_positions(
+    first: nx.Graph, second: nx.Graph, pairs: Mapping[Hashable, Hashable], verb: str
+) -> Ints:
+    """A partial map as rows of two positions. `verb` says what it is, in errors."""
+    if not isinstance(pairs, Mapping):
+        raise TypeError(f"{verb} must be a dict from G1's nodes to G2's, not {pairs!r:.80}")
     source_of: dict[Hashable, Hashable] = {}
-    for u, v in pinned.items():
+    noun = "pins" if verb == "pinned" else "pairs"
+    for u, v in pairs.items():
         for node, graph, name in (u, first, "G1"), (v, second, "G2"):
             if node not in graph:
-                raise ValueError(f"the pinned node {node!r} is not in {name}")
+                raise ValueError(f"the {verb} node {node!r} is not in {name}")
         if v in source_of:
             raise ValueError(
-                f"conflicting pins: {source_of[v]!r} and {u!r} are both pinned to {v!r}"
+                f"conflicting {noun}: {source_of[v]!r} and {u!r} are both {verb} to {v!r}"
             )
         source_of[v] = u
     ours, theirs = ({node: i for i, node in enumerate(graph)} for graph in (first, second))
-    return np.array([(ours[u], theirs[v]) for u, v in pinned.items()], np.int64).reshape(-1, 2)
+    return np.array([(ours[u], theirs[v]) for u, v in pairs.items()], np.int64).reshape(-1, 2)

@@ -63,6 +63,8 @@ class Kinds:
         self.pricing = pricing
         self.kinds = [_NOTHING]
         self._number_of: dict[Hashable, int] = {}
+        # An edge is met from both ends, and again in the edits. Holding it keeps its id in use.
+        self._met: dict[int, tuple[int, Attributes]] = {}
         self.by_label_alone = pricing.is_constant
         costs = () if self.by_label_alone else pricing.costs
         self._vector_names = [cost.attributes for cost in costs if isinstance(cost, Distance)]
@@ -84,10 +86,14 @@ class Kinds:
 
     def number(self, attributes: Attributes) -> int:
         """The element's kind, which is added if it is new."""
-        key = self.key(attributes)
+        if (met := self._met.get(id(attributes))) is not None:
+            return met[0]
+        key: Any = self.key(attributes)
         if key not in self._number_of:
             vectors = {names: self._vector(attributes, names) for names in self._vector_names}
             self.add(key, Kind(self._label(attributes), vectors, attributes))
+        if not self.by_label_alone:
+            self._met[id(attributes)] = self._number_of[key], attributes
         return self._number_of[key]
 
     def add(self, key: Hashable, kind: Kind) -> int:

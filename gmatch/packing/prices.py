@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gmatch.classical.jit import Floats
+from gmatch.classical.jit import Floats, Ints
 from gmatch.costs import Distance, checked_cost
 from gmatch.packing.kinds import Kind, Numbering, Pricing
 
@@ -25,6 +25,47 @@ def price(pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> Floa
     if not pricing.is_constant and np.isnan(cost.max()):
         raise ValueError(f"a Distance between {element}s overflows: the attributes are too large")
     return cost
+
+
+def substitution_costs(pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> Floats:
+    cost = np.zeros((len(left), len(right)))
+    _substitute(pricing.substitute, left, right, f"{pricing.element}_sub", cost)
+    return cost
+
+
+class PairPricer:
+    """The gains of chosen pairs of kinds, where a table of all would be too large.
+
+    It is for constants and `Distance`s. Kinds are numbered as in `Kinds`, from 1.
+    """
+
+    def __init__(self, pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> None:
+        self._cost = pricing.substitute
+        self._delete, self._insert = (
+            price(pricing, left[1:], [])[:, 0],
+            price(pricing, [], right[1:])[0],
+        )
+        number = Numbering()
+        self._labels = [np.array([number[kind.label] for kind in side]) for side in (left, right)]
+        if isinstance(self._cost, Distance):
+            vectors = _vectors(self._cost, [*left[1:], *right[1:]])
+            self._vectors = np.split(vectors, [len(left) - 1])
+
+    def gains(self, ours: Ints, theirs: Ints) -> Floats:
+        """For arrays of kinds that broadcast."""
+        differ = self._labels[0][ours] != self._labels[1][theirs]
+        cost, gains = self._cost, self._delete[ours] + self._insert[theirs]
+        if not isinstance(cost, Distance):
+            return gains - np.where(differ, cost, 0)
+        a, b = self._vectors[0][ours - 1], self._vectors[1][theirs - 1]
+        if (ours.ndim, theirs.ndim) == (2, 1):  # A whole block, which is quicker.
+            measured = _measure(cost, a[:, 0], b)
+        else:
+            if cost.metric == "cosine":
+                a, b, cost = _unit_length(cost, a), _unit_length(cost, b), _as_chord(cost)
+            apart = (a - b).reshape(gains.size, a.shape[-1])
+            measured = _measure(cost, apart, np.zeros((1, a.shape[-1]))).reshape(gains.shape)
+        return gains - measured - np.where(differ, self._cost.mismatch, 0)
 
 
 def _alone(cost: Any, kinds: Sequence[Kind], operation: str) -> Any:
@@ -71,10 +112,18 @@ def _vectors(distance: Distance, kinds: Sequence[Kind]) -> Floats:
 def _measure(distance: Distance, ours: Floats, theirs: Floats) -> Floats:
     from scipy.spatial.distance import cdist  # Slow to import, and most costs never need it.
 
-    if distance.metric != "cosine":
-        return distance.scale * cdist(ours, theirs, distance.metric)
-    if not (ours.any(axis=1).all() and theirs.any(axis=1).all()):
+    if distance.metric == "cosine":
+        ours, theirs = _unit_length(distance, ours), _unit_length(distance, theirs)
+        distance = _as_chord(distance)
+    return distance.scale * cdist(ours, theirs, distance.metric)
+
+
+def _unit_length(distance: Distance, vectors: Floats) -> Floats:
+    if not vectors.any(axis=-1).all():
         raise ValueError(f"the cosine distance is undefined, as {distance.attributes} is all zero")
-    # Equal to 1 - cos, but never negative, and exactly 0 for equal vectors.
-    ours, theirs = (each / np.linalg.norm(each, axis=1, keepdims=True) for each in (ours, theirs))
-    return distance.scale * cdist(ours, theirs, "sqeuclidean") / 2
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def _as_chord(cosine: Distance) -> Distance:
+    """On unit vectors this is 1 - cos, but never negative, and exactly 0 for equal ones."""
+    return Distance(*cosine.attributes, metric="sqeuclidean", scale=cosine.scale / 2)

@@ -23,20 +23,12 @@ _FILL_ENTRIES = 1 << 18
 _MOST_REMEMBERED, _MOST_REMEMBERED_ENTRIES = 256, 1024
 
 
-class Prices(NamedTuple):
-    """A table by kind of node or edge, and where each side's kinds stand in it."""
-
-    table: Table
-    row_of_kind: dict[int, int]
-    column_of_kind: dict[int, int]
-
-
 class Tables(NamedTuple):
     nodes: Table
     bundles: Table
     precision: Precision
-    node_kinds: Prices
-    edge_kinds: Prices
+    #: The costs by kind of node, and by kind of edge.
+    kind_costs: tuple[Floats, Floats]
     highest_gains: tuple[int, int]
 
 
@@ -94,12 +86,8 @@ def _tabulate(left: Packed, right: Packed, precision: Precision | None) -> Table
         fill_bundles(edge_kinds, left_classes, right_classes, bundles, start, stop)
     nodes = _empty_table(len(left.node_classes), len(right.node_classes))
     fill_nodes(node_kinds, bundles, left_classes.nodes, right_classes.nodes, nodes)
-    prices = (
-        Prices(node_kinds, left_nodes, right_nodes),
-        Prices(edge_kinds, left_edges, right_edges),
-    )
     highest_gains = int(nodes.gain.max()), int(bundles.gain.max())
-    return Tables(nodes, bundles, precision, *prices, highest_gains)
+    return Tables(nodes, bundles, precision, (node_cost, edge_cost), highest_gains)
 
 
 def _most_parallel(left: Packed, right: Packed) -> int:

@@ -18,7 +18,14 @@ from gmatch.version import __version__
 _FINGERPRINT = b"gmatch.fingerprint"
 #: About how long each method works on a hard pair, in seconds. This only orders attempts.
 #: "given" marks labels from elsewhere.
-_SECONDS = {"given": -1.0, "bipartite": 0.0, "local": 0.005, "auto": 0.5, "exact": math.inf}
+_SECONDS = {
+    "given": -1.0,
+    "bipartite": 0.0,
+    "local": 0.005,
+    "align": 0.05,
+    "auto": 0.5,
+    "exact": math.inf,
+}
 _METHODS = list(_SECONDS)
 _ALLOWANCES = ("attempt_effort", "attempt_timeout", "attempt_upper_bound")
 

@@ -14,6 +14,7 @@ from gmatch.classical.engine import Allowance, solve_by_search
 from gmatch.classical.jit import is_compiled, unchecked
 from gmatch.classical.packed import Batch, Limits, Pairs
 from gmatch.extras import require
+from gmatch.solving.alignment import Plan
 from gmatch.solving.options import Options
 from gmatch.solving.proposals import Task, answer_proposals, propose_with_lapjv
 
@@ -48,6 +49,7 @@ class Method(NamedTuple):
     instant_size: int
     #: Whether ending without a proof deserves a warning.
     aims_for_proof: bool
+    alignment: Plan | None = None
 
 
 def _bipartite(request: Request) -> Worker:
@@ -66,11 +68,15 @@ def _announce_compilation() -> None:
 
 
 def _search(allowance: Allowance, _request: Request) -> Worker:
-    _announce_compilation()
-    return lambda task, limits: solve_by_search(task.batch, task.pairs, limits, allowance)
+    def work(task: Task, limits: Limits) -> None:
+        _announce_compilation()
+        solve_by_search(task.batch, task.pairs, limits, allowance)
+
+    return work
 
 
 def _refine(allowance: Allowance, batch: Batch, pairs: Pairs, limits: Limits) -> None:
+    _announce_compilation()
     solve_by_search(batch, pairs, limits, allowance._replace(starts_from_maps=True))
 
 
@@ -80,7 +86,6 @@ def _learned(request: Request) -> Worker:
     proposer = Proposer(request.options, request.graphs, request.others)
     if not request.options.refine:
         return partial(answer_proposals, proposer, (), True)
-    _announce_compilation()
     refinements = [partial(_refine, allowance) for allowance in _REFINEMENTS]
     answer = partial(answer_proposals, proposer, refinements, True)
 
@@ -93,8 +98,26 @@ def _learned(request: Request) -> Worker:
 
 
 _ANY = 1 << 40
+_MOST_ALIGNED = 100_000
 METHODS = {
-    "auto": Method(partial(_search, _AUTO), (), _ANY, 5_000, 400, True),
+    "align": Method(
+        partial(_search, _LOCAL),
+        (),
+        _ANY,
+        _MOST_ALIGNED,
+        0,
+        False,
+        Plan(50, 2000, None, _LOCAL, _refine),
+    ),
+    "auto": Method(
+        partial(_search, _AUTO),
+        (),
+        _ANY,
+        _MOST_ALIGNED,
+        400,
+        True,
+        Plan(300, 2000, _LOCAL, _AUTO, _refine),
+    ),
     "bipartite": Method(_bipartite, ("solver",), 100_000_000, _ANY, 200_000, False),
     "exact": Method(partial(_search, _EXACT), (), _ANY, 5_000, 400, True),
     "learned": Method(_learned, ("model", "starts", "refine"), 100_000_000, _ANY, 0, False),

@@ -4,7 +4,7 @@ import time
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -14,8 +14,10 @@ from gmatch.classical.budget import claim
 from gmatch.classical.jit import Floats, Ints
 from gmatch.classical.packed import Batch, Limits, Pairs
 from gmatch.costs import costs_or_default
+from gmatch.packing.batches import Part
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import gather_runs
+from gmatch.solving.alignment import answer_by_alignment, warm_up
 from gmatch.solving.methods import Request, check_size, method_for, with_model
 from gmatch.solving.options import Options
 from gmatch.solving.proposals import Task
@@ -104,9 +106,10 @@ class Solver:
         clock = Clock(ticking=self.options.timeout is not None)
         limits, shift = self._limits(clock.now), _Shift(seconds)
         pieces: list[tuple[Ints, Answers]] = []
+        is_aligned = self._is_aligned(first, second)
 
         def calls() -> Iterator[Callable[[], None]]:
-            for batch, rows, ours, theirs in self.comparison.parts(first, second):
+            for batch, rows, ours, theirs in self._parts(first, second, ~is_aligned):
                 piece = answers
                 if len(rows) < len(first):
                     piece = self._blank_answers(first[rows], keep_maps)
@@ -119,6 +122,14 @@ class Solver:
                 yield from [partial(self._worker, task, limits)] * min(threads, len(rows))
                 if shift.is_over:
                     return
+            if len(rows := np.flatnonzero(is_aligned)):
+                if not shift.has_begun:
+                    self._compile_alignment(first[rows], second[rows])
+                    progress.begin()
+                queue = Pairs(rows, rows, np.zeros(1, np.int64), *answers[:2], *answers[3:])
+                shift.add(queue)
+                align = partial(self._align, queue, first, second, limits)
+                yield from [align] * min(threads, len(rows))
 
         run_on_threads(
             calls(), threads, clock, lambda: progress.show(max(0, shift.check() - threads))
@@ -127,6 +138,38 @@ class Solver:
             _scatter(piece, rows, answers)
         progress.advance(len(first) - int(np.isnan(answers.upper).sum()))
         return answers
+
+    def _is_aligned(self, first: Ints, second: Ints) -> np.ndarray:
+        plan, left, right = self.method.alignment, self.comparison.left, self.comparison.right
+        if plan is None or max(left.most[0], right.most[0]) < plan.fewest_nodes:
+            return np.zeros(len(first), bool)
+        return np.maximum(left.sizes[first], right.sizes[second]) >= plan.fewest_nodes
+
+    def _parts(self, first: Ints, second: Ints, is_chosen: np.ndarray) -> Iterator[Part]:
+        if is_chosen.all():
+            yield from self.comparison.parts(first, second)
+        elif len(rows := np.flatnonzero(is_chosen)):
+            for part in self.comparison.parts(first[rows], second[rows]):
+                yield part._replace(rows=rows[part.rows])
+
+    def _compile_alignment(self, first: Ints, second: Ints) -> None:
+        assert self.method.alignment is not None
+        sizes = np.maximum(self.comparison.left.sizes[first], self.comparison.right.sizes[second])
+        warm_up(
+            self.method.alignment, bool(sizes.min() <= self.method.alignment.most_searched_nodes)
+        )
+
+    def _align(self, queue: Pairs, first: Ints, second: Ints, limits: Limits) -> None:
+        """Answer the rows that `queue.first` lists, until none is left."""
+        assert self.method.alignment is not None
+        while (place := claim(queue.cursor, 1)) < len(queue.first) and limits.clock[0] < np.inf:
+            row = queue.first[place]
+            graphs = self.request.graphs[first[row]], self.request.others[second[row]]
+            pair = self.comparison.only(first[row], second[row])
+            answer = answer_by_alignment(self.method.alignment, pair, graphs, limits)
+            queue.lower[row], queue.upper[row] = answer.lower, answer.upper
+            if len(queue.map_start):
+                queue.maps[queue.map_start[row] : queue.map_start[row + 1]] = answer.partner
 
     def distances(self, answers: Answers) -> Floats:
         """What `ged` returns for each pair, before any scaling."""
@@ -207,7 +250,7 @@ def reported_distances(answers: Answers) -> Floats:
     return np.fmax(np.fmin(answers.estimate, answers.upper), answers.lower)
 
 
-def is_beyond(distances: Floats, threshold: float) -> np.ndarray:
+def is_beyond(distances: Floats | float, threshold: float) -> Any:
     return distances > threshold * (1 + THRESHOLD_TOLERANCE)
 
 

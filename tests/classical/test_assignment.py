@@ -3,8 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lapjv import lapjv
+from scipy.optimize import linear_sum_assignment
 
 from gmatch.classical.assignment import cheapest_assignment
+from gmatch.classical.budget import Budget
+from gmatch.classical.sparse_assignment import assign_candidates
 from tests.oracles import assignment_cost
 
 
@@ -37,3 +40,19 @@ def test_ends_on_near_ties(noise):
 def test_refuses_nan():
     with pytest.raises(ValueError, match="finite"):
         cheapest_assignment([[np.nan]])
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_sparse_assignment_agrees_with_scipy(seed):
+    rng = np.random.default_rng(seed)
+    n, m, width = rng.integers(1, 30, 3)
+    candidates = np.array([rng.permutation(m + 3)[:width] - 3 for _ in range(n)]).clip(-1)
+    gain = rng.integers(-3, rng.choice([2, 5, 1000]), candidates.shape)
+    dense = np.zeros((n, m + 1), np.int64)
+    np.put_along_axis(dense, candidates, gain, 1)
+    dense[:, -1] = 0
+    budget = Budget(np.zeros(1), np.inf, np.zeros(1, np.int64))
+    partner = assign_candidates(candidates, gain, m, budget)
+    best = dense[:, :m].clip(0)
+    assert dense[np.arange(n), partner].sum() == best[linear_sum_assignment(-best)].sum()
+    assert np.bincount(partner[partner >= 0], minlength=1).max() <= 1

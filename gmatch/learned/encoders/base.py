@@ -49,6 +49,11 @@ class Encoder(nn.Module):
     def out_channels(self) -> int:
         return sum(self.widths)
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether memory grows with the square of a graph's size."""
+        return bool(self.walks or self.eigenvectors)
+
     def forward(
         self,
         x: Tensor,

@@ -127,6 +127,10 @@ class SubtreeSAT(Encoder):
             gnn = nn.ModuleList(build(hidden, self.edge_channels, mean_degree) for _ in range(hops))
             self.layers.append(_Layer(hidden, heads, gnn, self.in_subgraphs))
 
+    @property
+    def is_dense(self) -> bool:
+        return True
+
     def _run(self, h: Tensor, graphs: Structure) -> Iterator[tuple[Tensor, Tensor]]:
         subgraphs = k_hop_subgraphs(graphs, self.hops) if self.in_subgraphs else None
         scale = (1 + degree(graphs.edge_index[1], len(h), h.dtype)).rsqrt()[:, None]

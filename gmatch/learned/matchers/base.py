@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from gmatch.learned.batch import GraphBatch
 from gmatch.learned.sinkhorn import Blocks
+from gmatch.learned.sparse import SparsePlan
 
 # Matchers and several encoders hold a few hundred floats for each pair of nodes.
 MAX_NODES = 1000
@@ -60,6 +61,7 @@ class Matcher(nn.Module):
     plan_has_gradient = False
     #: Whether `forward` also takes the pairs' `Gains`, and answers in the costs' own units.
     reads_gains = False
+    has_sparse_form = False
 
     def default_starts(self, node_pairs: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many noisy maps a pair with this many node pairs gets."""
@@ -75,6 +77,10 @@ class Matcher(nn.Module):
 
     def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
         """Compare the graphs at `first` with those at `second`; `graphs.x` is from `prepare`."""
+        raise NotImplementedError
+
+    def sparse_plan(self, pair: GraphBatch, partners: Tensor | None) -> SparsePlan:
+        """The plan for a batch of two large graphs. `partners` are kept among the candidates."""
         raise NotImplementedError
 
 

@@ -22,7 +22,7 @@ from gmatch.learned.sinkhorn import Blocks
 #: How sharply the first plan follows the node gains, and the messages the edge gains.
 _FIRST_SHARPNESS, _EDGE_SHARPNESS = 3.0, 4.6
 #: Small pairs are cheap, so they get starts up to this many node pairs in all.
-_NODE_PAIRS_OVER_STARTS, _FEWEST_STARTS, _MOST_STARTS = 1600, 3, 16
+_NODE_PAIRS_OVER_STARTS, _FEWEST_STARTS, _MOST_STARTS = 2400, 3, 32
 _SMALL_PAIR = 100
 _SIGNALS = 6
 _LAST_ROUNDS = 4

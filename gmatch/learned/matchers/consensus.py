@@ -21,6 +21,7 @@ from gmatch.learned.matchers.base import (
 )
 from gmatch.learned.options import check_counts, choose
 from gmatch.learned.sinkhorn import MATRICES, Blocks, sinkhorn
+from gmatch.learned.sparse import SparsePlan, nearest_candidates, sparse_sinkhorn
 
 
 class _ColourSpread(nn.Module):
@@ -35,6 +36,13 @@ class _ColourSpread(nn.Module):
         heard = (edges.flatten(1, 2) @ colours).view(*colours.shape[:2], -1)
         return self.mix(torch.cat([colours, heard], 2))
 
+    def sparse(self, colours: Tensor, graphs: GraphBatch) -> Tensor:
+        """The same for colours by node, along the list of edges."""
+        source, target = graphs.edge_index
+        sent = (graphs.edge_attr[:, :, None] * colours.index_select(0, source)[:, None]).flatten(1)
+        heard = sent.new_zeros(len(colours), sent.shape[1]).index_add(0, target, sent)
+        return self.mix(torch.cat([colours, heard], 1))
+
 
 class Consensus(Matcher):
     """Scores H₁H₂ᵀ, revised until neighbours are matched to neighbours.
@@ -47,6 +55,7 @@ class Consensus(Matcher):
     default_losses = ("mse", "likelihood")
     has_plan = True
     plan_has_gradient = True
+    has_sparse_form = True
     fixed_colours: Tensor
 
     def __init__(
@@ -104,6 +113,31 @@ class Consensus(Matcher):
         size = mean_size(graphs, first, second)[:, None]
         edits = _expected_edits(plan, differ, edges_a, edges_b) / size
         return Comparison((size * (self.linear(edits) + self.correct(edits)))[:, 0], plan)
+
+    def sparse_plan(self, pair: GraphBatch, partners: Tensor | None) -> SparsePlan:
+        sizes = pair.sizes.tolist()
+        (a, b), (our_labels, their_labels) = pair.x.split(sizes), pair.labels.split(sizes)
+        candidates = nearest_candidates(a[:, 2:], b[:, 2:], partners)
+        # By inner product, the few longest embeddings would be every node's candidates.
+        apart = (a[:, None, 2:] - b[candidates, 2:]).square().sum(2) / math.sqrt(a.shape[1] - 2)
+        costs = self.relabel * (our_labels[:, None] != their_labels[candidates]) + apart / 2
+        iterations = self.iterations if self.normalize == "sinkhorn" else 0
+        generator = None if self.training else torch.Generator().manual_seed(0)
+        # A hub hears so many colours that it would drown the scores.
+        damping = torch.bincount(pair.edge_index[1], minlength=len(pair.x)).clamp(min=1) ** -0.5
+
+        plan = sparse_sinkhorn(candidates, costs, a[:, 0], b[:, 1], iterations)
+        for fixed in self.fixed_colours:
+            colours = torch.randn(len(a), fixed.shape[1], generator=generator).to(a)
+            carried = (plan.substitute[..., None] * colours[:, None]).flatten(0, 1)
+            carried = colours.new_zeros(len(b), colours.shape[1]).index_add(
+                0, candidates.flatten(), carried
+            )
+            spread = self.spread.sparse(torch.cat([colours, carried]), pair) * damping[:, None]
+            ours, theirs = spread.split(sizes)
+            costs = costs + (ours[:, None] - theirs[candidates]).abs() @ self.disagreement
+            plan = sparse_sinkhorn(candidates, costs, a[:, 0], b[:, 1], iterations)
+        return plan
 
     def _plan(self, costs: Blocks, graphs: GraphBatch, first: Tensor, second: Tensor) -> Blocks:
         if self.normalize == "sinkhorn":

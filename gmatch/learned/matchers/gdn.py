@@ -22,6 +22,7 @@ from gmatch.learned.matchers.base import (
 from gmatch.learned.matchers.norms import NORMS
 from gmatch.learned.options import check_counts, check_positive, choose
 from gmatch.learned.sinkhorn import MATRICES, Blocks, sinkhorn
+from gmatch.learned.sparse import SparsePlan, nearest_candidates, sparse_sinkhorn
 
 
 class GDN(Matcher):
@@ -31,6 +32,7 @@ class GDN(Matcher):
     for unequal labels, which carries over to labels that training saw rarely or never.
     """
 
+    has_sparse_form = True
     # Message passing alone cannot see rings.
     encoder_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         name: {"walks": 6} for name in ("mpnn", "gine", "gcn", "pna", "laplacian")
@@ -98,6 +100,26 @@ class GDN(Matcher):
         mean = Blocks(*(block.unflatten(0, (-1, self.heads)).mean(1) for block in plan))
         return Comparison(distance, turned_back(mean, swapped, graphs.mask.shape[1]))
 
+    def sparse_plan(self, pair: GraphBatch, partners: Tensor | None) -> SparsePlan:
+        widths, sizes = [self.norm.in_channels, self.heads, self.heads], pair.sizes.tolist()
+        (ours, delete, _), (theirs, _, insert) = (x.split(widths, 1) for x in pair.x.split(sizes))
+        candidates = nearest_candidates(ours, theirs, partners)
+        our_labels, their_labels = pair.labels.split(sizes)
+        differ = (our_labels[:, None] != their_labels[candidates])[..., None]
+        substitute = self.norm(ours[:, None] - theirs[candidates]) + differ * self.relabel.abs()
+        strengths = self._strengths(pair.sizes.min()[None])[0]
+        costs = substitute / strengths, delete / strengths, insert / strengths
+        plans = [
+            sparse_sinkhorn(candidates, own, deleting, inserting, self.iterations)[1:]
+            for own, deleting, inserting in zip(*(cost.unbind(-1) for cost in costs), strict=True)
+        ]
+        return SparsePlan(candidates, *(torch.stack(b).mean(0) for b in zip(*plans, strict=True)))
+
+    def _strengths(self, smaller: Tensor) -> Tensor:
+        """[pairs, heads]: λ falls with the smaller size, and doubles by head."""
+        doubling = 2 ** (torch.arange(self.heads, device=smaller.device) % 4)
+        return self.strength / smaller.to(self.mix.dtype).log1p()[:, None] * doubling
+
     def _out_of_order(self, graphs: GraphBatch, first: Tensor, second: Tensor) -> Tensor:
         """The pairs to turn round, by a rule that ignores node order.
 
@@ -127,7 +149,7 @@ class GDN(Matcher):
     def _solve(
         self, costs: Blocks, n: Tensor, m: Tensor, smaller: Tensor, unroll: bool = False
     ) -> tuple[Tensor, Blocks | None]:
-        """The value for each pair and head. λ falls with the smaller size, and doubles by head."""
+        """The value for each pair and head."""
         n, m = n.repeat_interleave(self.heads), m.repeat_interleave(self.heads)
         plan = None
         if self.solver == "chamfer":
@@ -135,13 +157,11 @@ class GDN(Matcher):
         elif self.solver == "hard":
             values, plan = hard_assignment(costs, n, m, cropped=self.matrix == "cropped")
         else:
-            doubling = 2 ** (torch.arange(self.heads, device=n.device) % 4)
-            strength = self.strength / smaller.to(costs.delete.dtype).log1p()[:, None] * doubling
             values, plan = sinkhorn(
                 costs,
                 n,
                 m,
-                strength.flatten(),
+                self._strengths(smaller).flatten(),
                 matrix=self.matrix,
                 iterations=self.iterations,
                 unroll=unroll,

@@ -1,0 +1,129 @@
+"""Learning from true node pairs and from classes. Ids and order are shuffled throughout."""
+
+import random
+import tarfile
+import tempfile
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import torch
+from scipy.spatial import KDTree
+from sklearn.neighbors import KNeighborsClassifier
+
+import gmatch
+from benchmarks.matching import disguised, timed
+from benchmarks.suites import peak_megabytes, run_parts
+from gmatch.learned import Classes, Matches, train
+
+
+def true_map(g, h):
+    node_of = {own: node for node, own in h.nodes(data="id")}
+    return {u: node_of[own] for u, own in g.nodes(data="id") if own in node_of}
+
+
+def noisy_pairs(count, rng):
+    """Random graphs of 30 nodes, against copies that lack 2 nodes and a tenth of the edges."""
+    graphs = [nx.gnm_random_graph(30, 75, rng) for _ in range(count)]
+    pairs = [(disguised(g, rng), disguised(g.subgraph(range(28)), rng, 0.1)) for g in graphs]
+    return [(g, h, true_map(g, h)) for g, h in pairs]
+
+
+def consensus(_folder):
+    rng = random.Random(0)
+    training, test = Matches(noisy_pairs(1600, rng)), noisy_pairs(200, rng)
+    rows = {
+        "gdn": ("gdn", {}),
+        "no consensus, Sinkhorn": ("consensus", {"rounds": 0}),
+        "no consensus, softmax": ("consensus", {"rounds": 0, "normalize": "softmax"}),
+        "consensus, Sinkhorn": ("consensus", {}),
+        "consensus, softmax": ("consensus", {"normalize": "softmax"}),
+    }
+    for name, (matcher, options) in rows.items():
+        parts = {"matcher": matcher, "matcher_options": options, "encoder_options": {"walks": 6}}
+        model, seconds = timed(train, training, epochs=4, batch_size=16, **parts)
+        found = [(model.correspondence(g, h), truth) for g, h, truth in test]
+        hits = (np.mean([soft.hits(truth, k) for soft, truth in found]) for k in (1, 10))
+        print(f"| {name} | {' | '.join(f'{h:.1%}' for h in hits)} | {seconds:.0f} |", flush=True)
+
+
+def authors(folder, side, rng):
+    """Features are the logarithms of counts of papers."""
+    counts = pd.read_csv(folder / f"features{side}.csv").to_numpy()
+    graph = nx.Graph()
+    graph.add_nodes_from((node, {"papers": np.log1p(row)}) for node, row in enumerate(counts))
+    graph.add_edges_from(pd.read_csv(folder / f"edges{side}.csv").to_numpy().tolist())
+    return disguised(graph, rng)
+
+
+def acm_dblp(folder):
+    folder, rng = folder / "data/matching/acm_dblp", random.Random(0)
+    g, h = authors(folder, 1, rng), authors(folder, 2, rng)
+    ours, theirs = ({own: node for node, own in graph.nodes(data="id")} for graph in (g, h))
+    known, test = (
+        {ours[u]: theirs[v] for u, v, _ in rows.to_numpy()}
+        for _, rows in list(pd.read_csv(folder / "pairs.csv").groupby("split"))[::-1]
+    )
+
+    def report(name, hits, seconds):
+        figures = " | ".join("" if share is None else f"{share:.1%}" for share in hits)
+        print(f"| {name} | {figures} | {seconds:.0f} | {peak_megabytes():.0f} |", flush=True)
+
+    features = [np.array([row for _, row in graph.nodes(data="papers")]) for graph in (g, h)]
+    (_, nearest), seconds = timed(KDTree(features[1]).query, features[0][list(test)], 10, p=1)
+    is_true = nearest == np.array(list(test.values()))[:, None]
+    report("features alone", [is_true[:, :k].any(1).mean() for k in (1, 10)], seconds)
+    costs = gmatch.Costs(gmatch.Distance("papers", metric="cityblock"), 2, 2)
+    for name, pinned in ("align", None), ("align, pinned", known):
+        found, seconds = timed(gmatch.match, g, h, "align", costs=costs, pinned=pinned)
+        report(name, [np.mean([found.mapping.get(u) == v for u, v in test.items()]), None], seconds)
+    for matcher in "gdn", "consensus":
+        labels = Matches([(g, h, known)], partial=True)
+        model, seconds = timed(train, labels, matcher=matcher, node_features="papers", epochs=60)
+        soft = model.correspondence(g, h)
+        report(matcher, [soft.hits(test, k) for k in (1, 10)], seconds)
+
+
+def letters(folder):
+    with tempfile.TemporaryDirectory() as scratch:
+        with tarfile.open(folder / "data/files/iam.tar.xz") as archive:
+            archive.extractall(scratch, [m for m in archive if "Letter" in m.name], filter="data")
+        splits = [
+            gmatch.read_graphs(Path(scratch, "Letter/HIGH", f"{split}.cxl"))
+            for split in ("train", "validation", "test")
+        ]
+    classes = [[graph.graph["class"] for graph in graphs] for graphs in splits]
+
+    def report(name, distances, seconds=0.0):
+        """k is chosen on the validation set."""
+        (validation, _), (test, more) = (timed(distances, graphs) for graphs in splits[1:])
+        voters = [
+            KNeighborsClassifier(k, metric="precomputed", weights="distance").fit(
+                np.zeros((len(splits[0]),) * 2), classes[0]
+            )
+            for k in (1, 3, 5, 7)
+        ]
+        best = max(voters, key=lambda voter: voter.score(validation, classes[1]))
+        scores = " | ".join(f"{v.score(test, classes[2]):.1%}" for v in (voters[0], best))
+        figures = f"{best.n_neighbors} | {best.score(validation, classes[1]):.1%}"
+        print(f"| {name} | {scores} | {figures} | {seconds:.0f} | {more:.0f} |", flush=True)
+
+    def exact(graphs):
+        options = {"method": "exact", "progress": False, **gmatch.presets.LETTER_HIGH}
+        return gmatch.pairwise(graphs, splits[0], n_jobs=1, **options)
+
+    def learned(graphs):
+        found = model.predict([(graph, other) for graph in graphs for other in splits[0]])
+        return found.reshape(len(graphs), -1).clip(0)
+
+    report("exact GED", exact)
+    for loss in "triplet", "contrastive":
+        options = {"node_features": ["x", "y"], "loss": loss, "epochs": 150}
+        model, seconds = timed(train, Classes(splits[0], classes[0]), **options)
+        report(f"gdn, {loss}", learned, seconds)
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    run_parts(__doc__, [consensus, acm_dblp, letters])

@@ -1,0 +1,1 @@
+"""The method "align": node maps between graphs too large to search."""

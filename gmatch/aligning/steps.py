@@ -1,0 +1,159 @@
+"""From a soft start to a map: entropic steps, Frank-Wolfe steps, then swaps.
+
+Every step looks for new candidates next to where each node's neighbours have gone, so right
+matches spread through the graphs.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gmatch.aligning.convex import MOST_NODE_PAIRS, convex_start
+from gmatch.aligning.problem import Problem
+from gmatch.aligning.signatures import signature_start
+from gmatch.aligning.soft import Soft, has_expired, share_of
+from gmatch.classical.budget import Budget
+from gmatch.classical.candidates import edge_support, make_swaps
+from gmatch.classical.jit import Floats, Ints
+from gmatch.classical.sparse_assignment import assign_candidates
+
+_ENTROPIC_STEPS = 40
+#: In each of those: the weight of the gains, first and last, and of the last step's weights.
+_FIRST_SHARPNESS, _LAST_SHARPNESS, _MEMORY = 0.3, 1.0, 0.9
+_NEW_WEIGHT = 1e-3
+_NEW_CANDIDATES = 12
+_FRANK_WOLFE_STEPS, _SWEEPS = 20, 30
+#: Dense graphs make every step dear, so each stage ends after this much work.
+_STAGE_WORK = 20_000_000_000
+_LEAST_WEIGHT = 0.01
+_ROUNDING = 1 << 20
+
+
+class Aligner:
+    """Holds the best map so far, by row."""
+
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self.problem, self.budget = problem, budget
+        self.rows = np.arange(problem.n)
+        self.partner, self.gain = np.full(problem.n, -1), -np.inf
+
+    def run(self) -> Ints:
+        problem = self.problem
+        self._offer(self._filled(self.partner))
+        if problem.n == 0 or has_expired(self.budget):
+            return self.partner
+        budget = share_of(self.budget, 0.5)
+        if problem.n * problem.m <= MOST_NODE_PAIRS:
+            start = convex_start(problem, budget)
+        else:
+            start = self._sharpen(signature_start(problem, budget))
+        self._frank_wolfe(start)
+        self._swap()
+        return self.partner
+
+    def _scores(self, soft: Soft, listed: Ints, more: int) -> tuple[Ints, Floats, Floats]:
+        """The listed candidates and some more, with their node gains and their edges' support."""
+        weights = np.where(soft.weights >= _LEAST_WEIGHT, soft.weights, 0)
+        nets = self.problem.nets
+        columns, support = edge_support(nets, soft.columns, weights, listed, more, self.budget)
+        return columns, self.problem.node_gains(self.rows[:, None], columns), support
+
+    def _gains(self, partner: Ints) -> tuple[float, float]:
+        """What a map's nodes gain, and its edges. The clock does not cut this short."""
+        soft, budget = Soft.of_map(partner), self.budget._replace(deadline=np.inf)
+        support = edge_support(self.problem.nets, *soft, soft.columns, 0, budget)[1]
+        nodes = self.problem.node_gains(self.rows, partner)[partner >= 0]
+        return float(nodes.sum()), float(support.sum()) / 2
+
+    def _offer(self, partner: Ints) -> None:
+        if (gain := sum(self._gains(partner))) > self.gain + 1e-9:
+            self.partner, self.gain = partner, gain
+
+    def _filled(self, partner: Ints) -> Ints:
+        """The map with its pins, and spare nodes paired by label and degree where that gains."""
+        problem, partner = self.problem, partner.copy()
+        partner[problem.pinned[:, 0]] = problem.pinned[:, 1]
+        for by_label in True, False:
+            spare = np.flatnonzero(partner < 0), np.setdiff1d(np.arange(problem.m), partner)
+            keys = []
+            for nodes, net in zip(spare, problem.nets[:2], strict=True):
+                colour = net.colour[nodes] * by_label
+                order = np.lexsort((-np.diff(net.arc_start)[nodes], colour))
+                nodes[:], colour = nodes[order], colour[order]
+                rank = np.arange(len(nodes)) - np.searchsorted(colour, colour)
+                keys.append(colour * problem.m + rank)
+            _, ours, theirs = np.intersect1d(*keys, assume_unique=True, return_indices=True)
+            rows, columns = spare[0][ours], spare[1][theirs]
+            partner[rows] = np.where(problem.node_gains(rows, columns) > 0, columns, -1)
+        return partner
+
+    def _stage(self, steps: int, share: float = 1.0) -> Iterator[int]:
+        """Counts up to `steps`, while this share of the time and a stage's work last."""
+        budget, limit = share_of(self.budget, share), self.budget.spent[0] + _STAGE_WORK
+        for step in range(steps):
+            if has_expired(budget) or budget.spent[0] > limit:
+                return
+            yield step
+
+    def _sharpen(self, soft: Soft) -> Soft:
+        """Graduated assignment (Gold and Rangarajan 1996), so slow that the surest regions win."""
+        ours, theirs = (np.sqrt(np.diff(net.arc_start)) for net in self.problem.nets[:2])
+        sharpness = np.linspace(_FIRST_SHARPNESS, _LAST_SHARPNESS, _ENTROPIC_STEPS)
+        for step in self._stage(_ENTROPIC_STEPS, 0.6):
+            columns, nodes, support = self._scores(soft, soft.columns, _NEW_CANDIDATES)
+            weights = np.pad(soft.weights, [(0, 0), (0, _NEW_CANDIDATES)]) + _NEW_WEIGHT
+            logits = sharpness[step] * (nodes + support) + _MEMORY * np.log(weights)
+            logits -= np.abs(ours[:, None] - theirs[columns])
+            soft = Soft.heaviest(columns, _balanced(columns, logits, self.problem.m))
+        return soft
+
+    def _frank_wolfe(self, soft: Soft) -> None:
+        """Each step solves an assignment on the gradient, and goes the best way towards it."""
+        for _ in self._stage(_FRANK_WOLFE_STEPS, 0.8):
+            columns, nodes, support = self._scores(soft, soft.columns, _NEW_CANDIDATES)
+            weights = np.pad(soft.weights, [(0, 0), (0, _NEW_CANDIDATES)])
+            columns[np.isinf(nodes)], nodes = -1, nodes.clip(-1e9) * (columns >= 0)
+            weights[columns < 0] = 0
+            # Ties go to the heavier candidate, so that the start's knowledge is not lost.
+            scores = np.rint((nodes + support + weights / 100) * _ROUNDING).astype(np.int64)
+            partner = assign_candidates(columns, scores, self.problem.m, self.budget)
+            self._offer(self._filled(partner))
+            vertex = (columns == partner[:, None]) & (columns >= 0)
+            slope = ((vertex - weights) * (nodes + support)).sum()
+            if slope < 1e-3:
+                return
+            curve = self._gains(partner)[1] - (support * (vertex - weights / 2)).sum()
+            length = 1.0 if curve >= 0 else min(1.0, -slope / (2 * curve))
+            soft = Soft.heaviest(columns, weights + length * (vertex - weights))
+
+    def _swap(self) -> None:
+        """Move a row to a candidate, and its holder to the row's old place, while that gains."""
+        problem, rows = self.problem, self.rows[:, None]
+        partner = np.append(self.partner, -1)
+        for _ in self._stage(_SWEEPS):
+            now = Soft.of_map(partner[:-1])
+            columns, nodes, _ = self._scores(now, now.columns, _NEW_CANDIDATES)
+            owner = np.full(problem.m + 1, -1)
+            owner[partner] = np.append(self.rows, -1)
+            holder, held = owner[columns], np.append(np.where(now.columns < 0, 0, nodes[:, :1]), 0)
+            in_return = self.problem.node_gains(holder, np.broadcast_to(now.columns, holder.shape))
+            stays_in = (holder >= 0) & (in_return > -1)
+            change = nodes - held[rows] - held[holder] + np.where(stays_in, in_return, 0)
+            refuge = np.where(stays_in, now.columns, -1)
+            if not make_swaps(problem.nets, partner, columns, holder, refuge, change, self.budget):
+                break
+        self._offer(self._filled(partner[:-1]))
+
+
+def _balanced(columns: Ints, logits: Floats, m: int) -> Floats:
+    """Sinkhorn on the candidates. A row may stay out, and no column takes more than 1."""
+    top = logits.max(1, keepdims=True).clip(0)
+    kernel, out = np.exp(logits - top), np.exp(-top.clip(max=20))
+    weights = kernel / (kernel.sum(1, keepdims=True) + out)
+    scale = np.ones(m + 1)
+    for _ in range(8):
+        load = np.bincount(columns.ravel() + 1, weights.ravel(), m + 1)
+        scale = (scale / load.clip(1e-9)).clip(max=1)
+        weights = kernel * scale[columns + 1]
+        weights /= weights.sum(1, keepdims=True) + out
+    return weights

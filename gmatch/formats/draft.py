@@ -1,0 +1,89 @@
+"""A graph being read, which refuses what NetworkX would quietly merge or invent."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import Any
+
+import networkx as nx
+
+from gmatch.formats.source import Source
+from gmatch.labels import label_key
+
+Edge = tuple[Hashable, Hashable, dict[Any, Any]]
+
+
+class Draft:
+    def __init__(self, source: Source, **attributes: Any) -> None:
+        self.source, self.attributes = source, attributes
+        self.nodes: dict[Hashable, dict[Any, Any]] = {}
+        self.edges: list[Edge] = []
+        self.lines: list[int | None] = []
+
+    def add_node(self, node: Hashable, attributes: dict[Any, Any], line: int | None) -> None:
+        if node in self.nodes:
+            raise self.source.error(f"the node {node!r} is declared twice", line)
+        self.nodes[node] = attributes
+
+    def add_edge(
+        self, u: Hashable, v: Hashable, attributes: dict[Any, Any], line: int | None
+    ) -> None:
+        self.edges.append((u, v, attributes))
+        self.lines.append(line)
+
+    def check_ends(self) -> None:
+        for (u, v, _), line in zip(self.edges, self.lines, strict=True):
+            if u not in self.nodes or v not in self.nodes:
+                missing = v if u in self.nodes else u
+                raise self.source.error(f"an edge ends at {missing!r}, which is no node", line)
+
+    def graph(self, directed: bool) -> nx.Graph:
+        """Every edge counts, so repeated ones make a multigraph."""
+        self.check_ends()
+        return graph_of(self.nodes, self.edges, directed, self.attributes)
+
+    def graph_from_lines(self) -> nx.Graph:
+        """For formats without directions, where some programs list every edge both ways."""
+        graph = self.graph(self.source.directed)
+        if self.source.directed or not graph.is_multigraph():
+            return graph
+        if (once := one_way(self.edges)) is not None:
+            return graph_of(self.nodes, once, False, self.attributes)
+        seen = set()
+        for (u, v, _), line in zip(self.edges, self.lines, strict=True):
+            if u != v and (v, u) in seen:
+                raise self.source.error(
+                    f"the edge from {u!r} to {v!r} is also listed the other way, but not every "
+                    "edge is, with the same values. Read the file as directed, or list each once",
+                    line,
+                )
+            seen.add((u, v))
+        return graph
+
+
+def one_way(arcs: list[Edge]) -> list[Edge] | None:
+    """The undirected edges, if each but the loops is there both ways with equal attributes."""
+    unanswered: Counter[Hashable] = Counter()
+    edges = []
+    for u, v, attributes in arcs:
+        key = label_key(attributes)
+        if u != v and unanswered[v, u, key]:
+            unanswered[v, u, key] -= 1
+        else:
+            unanswered[u, v, key] += u != v
+            edges.append((u, v, attributes))
+    return None if any(unanswered.values()) else edges
+
+
+def graph_of(
+    nodes: dict[Hashable, dict[Any, Any]], edges: list[Edge], directed: bool, about: dict[str, Any]
+) -> nx.Graph:
+    for kind in (nx.DiGraph, nx.MultiDiGraph) if directed else (nx.Graph, nx.MultiGraph):
+        graph = kind()
+        graph.graph.update(about)
+        graph.add_nodes_from(nodes.items())
+        graph.add_edges_from(edges)
+        # Counting by `number_of_edges` would leave a view in the graph, and so a reference cycle.
+        arcs = sum(map(len, graph._adj.values()))
+        if arcs == (len(edges) if directed else sum(2 - (u == v) for u, v, _ in edges)):
+            break
+    return graph

@@ -1,0 +1,154 @@
+"""GXL graphs, and the CXL lists that give them classes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape, quoteattr
+
+import networkx as nx
+import numpy as np
+
+from gmatch.formats.draft import Draft
+from gmatch.formats.source import Source
+from gmatch.formats.xml_tree import Element, parse_xml
+
+_IS_DIRECTED = {"directed": True, "undirected": False}
+_IS_DIRECTED |= {f"default{mode}": value for mode, value in _IS_DIRECTED.items()}
+_COLLECTIONS = {"seq": list, "bag": list, "set": list, "tup": tuple}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def read_gxl(source: Source) -> list[nx.Graph]:
+    root = parse_xml(source, "gxl")
+    _check_children(root, {"graph"}, source)
+    graphs = [_graph(element, source) for element in root.children]
+    for graph in graphs if len(graphs) > 1 else []:
+        graph.graph.setdefault("name", graph.graph["id"])
+    return graphs
+
+
+def listed_files(source: Source) -> Iterator[tuple[Path, str | None, int]]:
+    """The path, class and line of each entry of a CXL list, whose `count` is not to be trusted."""
+    for entry in parse_xml(source, "graphcollection").walk(None):
+        if entry.tag in ("print", "graph") or "file" in entry.attributes:
+            kind, name = entry.attributes.get("class"), entry.need("file", source).strip()
+            yield source.path.parent / name.replace("\\", "/"), kind and kind.strip(), entry.line
+
+
+def read_cxl(source: Source) -> list[nx.Graph]:
+    graphs = []
+    for path, kind, line in listed_files(source):
+        if not path.is_file():
+            raise source.error(f"it lists {path}, and there is no such file", line)
+        listed = Source(path)
+        for graph in read_gxl(listed):
+            graph.graph.setdefault("name", listed.stem)
+            graph.graph.update({} if kind is None else {"class": kind})
+            graphs.append(graph)
+    return graphs
+
+
+def _check_children(element: Element, allowed: set[str], source: Source) -> None:
+    for child in element.children:
+        if child.tag not in allowed:
+            raise source.error(f"<{child.tag}> inside <{element.tag}> is not supported", child.line)
+
+
+def _graph(element: Element, source: Source) -> nx.Graph:
+    about = _attributes(element, source, "node", "edge")
+    draft = Draft(source)
+    draft.attributes = {"id": element.attributes.get("id", ""), **about}
+    mode = element.attributes.get("edgemode", "directed").strip().lower()
+    if mode not in _IS_DIRECTED:
+        raise source.error(f"the edgemode {mode!r} is unknown", element.line)
+    for child in element.children:
+        if child.tag == "node":
+            draft.add_node(child.need("id", source), _attributes(child, source), child.line)
+        elif child.tag == "edge":
+            if child.attributes.get("isdirected") == str(not _IS_DIRECTED[mode]).lower():
+                raise source.error("directed and undirected edges cannot be mixed", child.line)
+            ends = child.need("from", source), child.need("to", source)
+            draft.add_edge(*ends, _attributes(child, source), child.line)
+    return draft.graph(_IS_DIRECTED[mode])
+
+
+def _attributes(element: Element, source: Source, *others: str) -> dict[str, Any]:
+    _check_children(element, {"attr", "type", *others}, source)
+    found: dict[str, Any] = {}
+    for attribute in (child for child in element.children if child.tag == "attr"):
+        name = attribute.need("name", source)
+        if name in found or len(attribute.children) != 1:
+            raise source.error(f"the attribute {name!r} must have one value", attribute.line)
+        found[name] = _value(attribute.children[0], source)
+    return found
+
+
+def _value(element: Element, source: Source) -> Any:
+    if element.tag in _COLLECTIONS:
+        return _COLLECTIONS[element.tag](_value(child, source) for child in element.children)
+    _check_children(element, set(), source)
+    whole = "".join(element.pieces)
+    text = whole.strip()
+    try:
+        match element.tag:
+            case "string" | "enum":
+                return whole if element.attributes.get("xml:space") == "preserve" else text
+            case "int" | "integer":  # IAM's proteins keep their sequences in <int>.
+                return text if text.isalpha() else int(text)
+            case "float" | "double":
+                return float(text)
+            case "bool" | "boolean":
+                return {"true": True, "false": False}[text.lower()]
+    except (KeyError, ValueError):
+        raise source.error(f"{text!r} is no <{element.tag}>", element.line) from None
+    raise source.error(f"values of the type <{element.tag}> are not supported", element.line)
+
+
+def gxl_text(graphs: Sequence[nx.Graph]) -> str:
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<gxl>"]
+    for position, graph in enumerate(graphs):
+        if len(set(map(str, graph))) < len(graph):
+            raise ValueError(f"GXL's ids are text, and two nodes of graphs[{position}] read alike")
+        name = quoteattr(str(graph.graph.get("id", graph.name or position)))
+        mode = "directed" if graph.is_directed() else "undirected"
+        about = _attribute_text({k: v for k, v in graph.graph.items() if k != "id"})
+        lines.append(f'<graph id={name} edgeids="false" edgemode="{mode}">{about}')
+        for node, attributes in graph.nodes(data=True):
+            lines.append(f"<node id={quoteattr(str(node))}>{_attribute_text(attributes)}</node>")
+        for u, v, attributes in graph.edges(data=True):
+            ends = f"from={quoteattr(str(u))} to={quoteattr(str(v))}"
+            lines.append(f"<edge {ends}>{_attribute_text(attributes)}</edge>")
+        lines.append("</graph>")
+    text = "\n".join([*lines, "</gxl>\n"])
+    if found := _NOT_XML.search(text):
+        raise ValueError(f"XML cannot hold the character {found[0]!r}")
+    return text
+
+
+def _attribute_text(attributes: Mapping[Any, Any]) -> str:
+    for name in attributes:
+        if not isinstance(name, str):
+            raise ValueError(f"GXL's attribute names are text, and {name!r} is not")
+    return "".join(
+        f"<attr name={quoteattr(name)}>{_value_text(value, name)}</attr>"
+        for name, value in attributes.items()
+    )
+
+
+def _value_text(value: Any, name: str) -> str:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, bool):
+        return f"<bool>{str(value).lower()}</bool>"
+    if isinstance(value, int):
+        return f"<int>{value:d}</int>"
+    if isinstance(value, float):
+        return f"<float>{value!r}</float>"
+    if isinstance(value, str):
+        space = "" if value == value.strip() else ' xml:space="preserve"'
+        return f"<string{space}>{escape(value, {chr(13): '&#13;'})}</string>"
+    if isinstance(value, list | tuple):
+        tag = "seq" if isinstance(value, list) else "tup"
+        return f"<{tag}>{''.join(_value_text(item, name) for item in value)}</{tag}>"
+    raise ValueError(f"GXL cannot hold the attribute {name!r}, which is a {type(value).__name__}")

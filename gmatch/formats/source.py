@@ -1,0 +1,65 @@
+"""One file being read: its bytes, its lines, and errors that say where."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+MOST_BYTES = 256 * 2**20
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+class GraphFileError(ValueError):
+    """A graph file is broken, ambiguous or past a limit. The message names the file and line."""
+
+
+class Source:
+    def __init__(self, path: Path, directed: bool = False) -> None:
+        self.path, self.directed = path, directed
+        self._is_gzipped = path.suffix.lower() == ".gz"
+        inner = path.with_suffix("") if self._is_gzipped else path
+        self.stem, self.suffix = inner.stem, inner.suffix.lower()
+
+    def error(self, reason: str, line: int | None = None) -> GraphFileError:
+        return GraphFileError(f"{self.path}{f', line {line}' if line else ''}: {reason:.500}")
+
+    @cached_property
+    def content(self) -> bytes:
+        too_large = self.error(f"it holds more than the limit of {MOST_BYTES >> 20} MB; split it")
+        if self.path.stat().st_size > MOST_BYTES:
+            raise too_large
+        try:
+            with (gzip.open if self._is_gzipped else open)(self.path, "rb") as file:
+                content = file.read(MOST_BYTES + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise self.error(f"it is not a whole gzip file ({error})") from error
+        if len(content) > MOST_BYTES:
+            raise too_large
+        return content
+
+    @cached_property
+    def text(self) -> str:
+        try:
+            return self.content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise self.error("it is not UTF-8 text; save it as UTF-8", line) from error
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line's number and stripped text, but for blank lines and comments."""
+        for number, line in enumerate(io.StringIO(self.text, newline=None), 1):
+            if (line := line.strip()) and line[0] not in "#%":
+                yield number, line
+
+
+def integer_or_text(word: str) -> int | str:
+    """An integer only if it would be written back the same, so "007" stays text."""
+    return int(word) if _INTEGER.fullmatch(word) else word
+
+
+def is_number(word: str) -> bool:
+    return _NUMBER.fullmatch(word) is not None

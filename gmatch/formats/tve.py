@@ -1,0 +1,80 @@
+"""Lines of `t # id`, `v id label` and `e id id label`, as gSpan and graph databases use."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+
+import networkx as nx
+import numpy as np
+
+from gmatch.costs import Attributes
+from gmatch.formats.draft import Draft
+from gmatch.formats.source import Source, integer_or_text
+from gmatch.packing.graphs import all_attributes
+
+_SHAPES = {"v": "v id [label]", "e": "e id id [label]"}
+
+
+def read_tve(source: Source) -> list[nx.Graph]:
+    graphs, draft = [], None
+    parse = lru_cache(maxsize=4096)(integer_or_text)
+    for number, line in source.lines():
+        kind, *words = line.split()
+        kind = kind.lower()
+        if kind == "t":
+            graphs += [] if draft is None else [draft.graph_from_lines()]
+            name = line[1:].strip().removeprefix("#").strip()
+            # "t # -1" marks the end, and gSpan's own output adds "* support".
+            name = name.partition(" * ")[0] or str(len(graphs))
+            draft = None if name == "-1" else Draft(source, name=name)
+        elif kind not in _SHAPES:
+            raise source.error(f"a line must begin with t, v or e, not {kind!r}", number)
+        elif draft is None:
+            raise source.error("a graph must begin with a line such as 't # 0'", number)
+        elif kind == "v" and 1 <= len(words) <= 2:
+            draft.add_node(parse(words[0]), {"label": parse(words[1])} if words[1:] else {}, number)
+        elif kind == "e" and 2 <= len(words) <= 3:
+            label = {"label": parse(words[2])} if words[2:] else {}
+            draft.add_edge(parse(words[0]), parse(words[1]), label, number)
+        else:
+            raise source.error(f"expected {_SHAPES[kind]!r}, not {line!r}", number)
+    return graphs if draft is None else [*graphs, draft.graph_from_lines()]
+
+
+def tve_text(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable) -> str:
+    if any(graph.is_directed() for graph in graphs):
+        raise ValueError("t/v/e text has no directions; write GXL instead")
+    for element, label in ("node", node_label), ("edge", edge_label):
+        names = {name for each in all_attributes(graphs, element) for name in each} - {label}
+        if names:
+            warnings.warn(
+                f"t/v/e text holds only the {element}_label {label!r}, so it leaves out "
+                f"{', '.join(sorted(map(repr, names)))}",
+                stacklevel=3,
+            )
+    lines = []
+    for position, graph in enumerate(graphs):
+        name = str(graph.name) or str(position)
+        if " ".join(name.split()) != name or name == "-1" or " * " in name:
+            raise ValueError(f"t/v/e text cannot hold the graph name {name!r}")
+        number = {node: index for index, node in enumerate(graph)}
+        lines.append(f"t # {name}")
+        lines += (f"v {number[u]}{_word(each, node_label)}" for u, each in graph.nodes(data=True))
+        lines += (
+            f"e {number[u]} {number[v]}{_word(each, edge_label)}"
+            for u, v, each in graph.edges(data=True)
+        )
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _word(attributes: Attributes, name: Hashable) -> str:
+    if name not in attributes:
+        return ""
+    label = attributes[name]
+    is_plain = isinstance(label, str | int | np.integer) and str(label).split() == [str(label)]
+    if not is_plain or integer_or_text(str(label)) != label:
+        raise ValueError(
+            f"the label {label!r} would not be read back the same. t/v/e text holds integers, "
+            "and words that are not integers; write GXL instead"
+        )
+    return f" {label}"

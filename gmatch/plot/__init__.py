@@ -1,0 +1,10 @@
+"""Pictures. Each function returns a matplotlib `Figure`, to show or to save."""
+
+from gmatch.extras import require
+
+require("matplotlib", "plot")
+
+from gmatch.plot.models import attention, correspondence, history  # noqa: E402
+from gmatch.plot.side_by_side import match  # noqa: E402
+
+__all__ = ["attention", "correspondence", "history", "match"]

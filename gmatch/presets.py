@@ -1,0 +1,26 @@
+"""The published costs of the IAM and CMU graphs, with the attribute names of their GXL files.
+
+Each is a set of keywords, as in `gmatch.ged(G1, G2, **gmatch.presets.AIDS)`.
+"""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+from gmatch.costs import Costs, Distance
+
+__all__ = ["AIDS", "CMU", "LETTER_HIGH"]
+
+AIDS: Mapping[str, Any] = MappingProxyType(
+    {
+        "node_label": "chem",
+        "edge_label": "valence",
+        "costs": Costs(5.5, 2.75, 2.75, 0.825, 0.825, 0.825),
+    }
+)
+LETTER_HIGH: Mapping[str, Any] = MappingProxyType(
+    {"costs": Costs(Distance("x", "y", scale=0.75), 0.675, 0.675, 0, 0.425, 0.425)}
+)
+CMU: Mapping[str, Any] = MappingProxyType(
+    {"costs": Costs(0, 50_000, 50_000, *[Distance("dist", scale=0.5)] * 3)}
+)
