@@ -82,7 +82,7 @@ class Aligner:
                 nodes[:], colour = nodes[order], colour[order]
                 rank = np.arange(len(nodes)) - np.searchsorted(colour, colour)
                 keys.append(colour * problem.m + rank)
-            _, ours, theirs = np.intersect1d(*keys, assume_unique=True, return_indices=True)
+            _, ours, theirs = np.intersect1d(keys[0], keys[1], return_indices=True)
             rows, columns = spare[0][ours], spare[1][theirs]
             partner[rows] = np.where(problem.node_gains(rows, columns) > 0, columns, -1)
         return partner

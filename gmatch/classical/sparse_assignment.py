@@ -2,8 +2,6 @@
 
 import heapq
 
-import numpy as np
-
 from gmatch.classical.budget import Budget, expired
 from gmatch.classical.jit import Ints, ints, kernel
 
@@ -30,7 +28,7 @@ def assign_candidates(candidates: Ints, gain: Ints, columns: int, budget: Budget
                 profit[start] = max(profit[start], surplus)
         # A path ends at a free column, or where a row gives up its column and stays out.
         length, end, last_row = profit[start], -1, start
-        heap = [(np.int64(0), np.int64(0)) for _ in range(0)]
+        heap = [(start, start) for _ in range(0)]
         row, so_far, count = start, 0, 0
         while row >= 0:
             if so_far + profit[row] < length:

@@ -119,7 +119,8 @@ def search(
     if (radius is None) == (nearest is None):
         raise click.UsageError("Give either --radius or --nearest.")
     (graphs, asked), options = read_inputs([[collection], queries], given)
-    index, rows = gmatch.Index(graphs, **options), []
+    index = gmatch.Index(graphs, **options)
+    rows: list[list[Any]] = []
     find: Any = index.within if nearest is None else index.nearest
     for query in tqdm(asked, unit="query", delay=2, mininterval=1):
         found = find(query, radius if nearest is None else nearest, timeout=timeout)

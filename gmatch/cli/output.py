@@ -68,7 +68,7 @@ def print_csv(rows: Iterable[Iterable[str | float]]) -> None:
         line = io.StringIO()
         cells = [_as_text(cell) if isinstance(cell, str) else number(cell) for cell in row]
         # Quoted also for spreadsheets that split at semicolons.
-        quoting = csv.QUOTE_ALL if any(";" in cell for cell in cells) else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_ALL if any(";" in cell for cell in cells) else csv.QUOTE_MINIMAL
         csv.writer(line, lineterminator="\n", quoting=quoting).writerow(cells)
         click.echo(line.getvalue(), nl=False)
 

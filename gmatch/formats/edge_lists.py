@@ -131,10 +131,8 @@ def _column(source: Source, cells: Sequence[tuple[int, str]]) -> list[Any]:
     with_comma = [(line, cell) for line, cell in filled if "," in cell]
     has_points = any("." in cell for _, cell in filled)
     if (
-        (with_comma
-        and (has_points or all(_GROUPED.fullmatch(cell) for _, cell in with_comma)))
-        or any(cell.count(",") > 1 for _, cell in with_comma)
-    ):
+        with_comma and (has_points or all(_GROUPED.fullmatch(cell) for _, cell in with_comma))
+    ) or any(cell.count(",") > 1 for _, cell in with_comma):
         line, cell = with_comma[0]
         reason = f"the comma in {cell!r} could mark decimals or thousands; write a plain number"
         raise source.error(reason, line)

@@ -56,7 +56,7 @@ def read_tudataset(source: Source) -> list[nx.Graph]:
 
 def _undirected(draft: Draft) -> nx.Graph:
     """Where an edge's values differ by direction, it keeps both."""
-    arcs = {(u, v): attributes for u, v, attributes in draft.edges}
+    arcs: dict[Any, Any] = {(u, v): attributes for u, v, attributes in draft.edges}
     if len(arcs) < len(draft.edges) or any((v, u) not in arcs for u, v in arcs):
         return draft.graph_from_lines()
     edges: list[Edge] = []

@@ -16,7 +16,8 @@ _SHAPES = {"v": "v id [label]", "e": "e id id [label]"}
 
 
 def read_tve(source: Source) -> list[nx.Graph]:
-    graphs, draft = [], None
+    graphs: list[nx.Graph] = []
+    draft = None
     parse = lru_cache(maxsize=4096)(integer_or_text)
     for number, line in source.lines():
         kind, *words = line.split()

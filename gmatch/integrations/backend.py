@@ -53,7 +53,9 @@ def _search(
         raise nx.NetworkXError("Timeout value must be greater than 0")
 
     def substitution(cost: Callback, matches: Callback) -> Any:
-        return cost or (matches and (lambda a, b: 0 if matches(a, b) else 1)) or 0
+        if cost is None and matches is not None:
+            return lambda a, b: 0 if matches(a, b) else 1
+        return cost or 0
 
     node_match, edge_match, node_sub, node_del, node_ins, edge_sub, edge_del, edge_ins = callbacks
     nodes = substitution(node_sub, node_match), node_del or 1, node_ins or 1

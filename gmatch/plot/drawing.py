@@ -13,6 +13,7 @@ from matplotlib.patches import FancyArrowPatch
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 MOST_NODES, MOST_EDGES = 500, 5000
 _MOST_NAMED_NODES = 80
+_LOOP_FOOT = np.array([0.04, 0])
 
 Places = Mapping[Hashable, Any]
 
@@ -55,7 +56,7 @@ def draw_edges(
         start, end, bend = np.asarray(places[u]), np.asarray(places[v]), 0.25 * seen[ends]
         seen[ends] += 1
         if u == v:
-            start, end, bend = start - [0.04, 0], end + [0.04, 0], -2.5 - 4 * bend
+            start, end, bend = start - _LOOP_FOOT, end + _LOOP_FOOT, -2.5 - 4 * bend
         shrink = 0 if u == v else radius
         line = FancyArrowPatch(
             tuple(start),
@@ -82,7 +83,16 @@ def draw_nodes(axes: Axes, graph: nx.Graph, places: Places, label: Hashable, **s
     dots = axes.scatter(x, y, node_area(len(places)), zorder=3, **style)
     for node, attributes in graph.nodes.items() if len(graph) <= _MOST_NAMED_NODES else ():
         text = text_of(node if label is None else attributes.get(label, ""))
-        axes.text(*places[node], s=text, size=8, ha="center", va="center", zorder=4, **PLAIN)
+        axes.text(
+            places[node][0],
+            places[node][1],
+            text,
+            size=8,
+            ha="center",
+            va="center",
+            zorder=4,
+            **PLAIN,
+        )
     corners = np.array([*places.values(), (0, 0)])
     low, high = corners.min(0) - 0.15, corners.max(0) + 0.15
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")

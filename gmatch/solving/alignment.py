@@ -63,8 +63,8 @@ def answer_by_alignment(
     answer = Answer(0.0, math.inf, np.full(len(graphs[0]), -1))
 
     def by_kernel(kernel: Callable[[Batch, Pairs], None], partner: Ints) -> Answer:
-        zero, bounds = np.zeros(1, np.int64), np.zeros((2, 1))
-        pairs = Pairs(zero, zero, zero.copy(), *bounds, np.array([0, len(partner)]), partner.copy())
+        zero, map_start = np.zeros(1, np.int64), np.array([0, len(partner)])
+        pairs = Pairs(zero, zero, zero.copy(), np.zeros(1), np.zeros(1), map_start, partner.copy())
         kernel(pair.whole()[1], pairs)
         return Answer(pairs.lower[0], pairs.upper[0], pairs.maps)
 
