@@ -1,1 +1,1 @@
-"""Graph files. Adding a format is a reader, and a row in the table in `reading.py`."""
+"""Graph files. Adding a format is a reader, and a row in `table.py`."""

@@ -1,8 +1,5 @@
-"""One edge a line: fields apart by white space, or CSV."""
+"""One edge a line: which columns of a table are the ends, and what the others hold."""
 
-import ast
-import csv
-import io
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -10,133 +7,147 @@ from typing import Any
 import networkx as nx
 
 from gmatch.formats.draft import Draft
+from gmatch.formats.rows import Row, separated_rows, separator_of, spaced_rows
 from gmatch.formats.source import Source, integer_or_text, is_number
 
-_END_NAMES = [
-    ("source", "target"),
-    ("from", "to"),
-    ("u", "v"),
-    ("src", "dst"),
-    ("node1", "node2"),
-    ("start", "end"),
-]
+_END_NAMES = [("source", "target"), ("from", "to"), ("src", "dst")]
+_END_NAMES_OR_NODES = [("u", "v"), ("node1", "node2"), ("start", "end")]
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
-Rows = list[tuple[int, list[str]]]
+_NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None"}
+_ADD_A_HEADER = "Name the two ends' columns 'source' and 'target' in a header"
 
 
 def read_edge_list(source: Source) -> list[nx.Graph]:
-    first = next(source.lines(), (0, ""))[1].partition("{")[0]
-    if "," in first or ";" in first:
-        return read_csv(source)
-    rows, written = [], []
-    for number, line in source.lines():
-        fields, brace, rest = line.partition(" {")
-        rows.append((number, re.split(r"\s#", fields)[0].split()))
-        written.append(_written_attributes(source, brace + rest, number) if brace else {})
-    return [_graph(source, rows, written, needs_header=False)]
+    return [_graph(source, separator_of(source, is_csv=False))]
 
 
 def read_csv(source: Source) -> list[nx.Graph]:
-    skipped, first = next(source.lines(), (1, ""))
-    separator = max(",;\t", key=re.sub('"[^"]*"', "", first).count)
-    lines = io.StringIO(source.text, newline="").readlines()
-    skipped -= first.lower() != f"sep={separator}"
-    reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        rows = [(reader.line_num + skipped, [cell.strip() for cell in row]) for row in reader]
-    except csv.Error as error:
-        raise source.error(f"it is not valid CSV: {error}", reader.line_num + skipped) from error
-    rows = [(line, cells) for line, cells in rows if any(cells)]
-    # Spreadsheets add empty columns, and leave out empty cells at the end of a row.
-    for _, cells in rows:
-        while not cells[-1]:
-            cells.pop()
-    width = len(rows[0][1]) if rows else 0
-    rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
-    return [_graph(source, rows, [{} for _ in rows], needs_header=True)]
+    return [_graph(source, separator_of(source, is_csv=True))]
 
 
-def _written_attributes(source: Source, text: str, line: int) -> dict[Any, Any]:
-    """A dict, as `networkx.write_edgelist` writes it."""
-    try:
-        return {**ast.literal_eval(text)}
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError) as error:
-        raise source.error(f"{text.strip()!r} is no dict of plain values", line) from error
+def _graph(source: Source, separator: str | None) -> nx.Graph:
+    rows = spaced_rows(source) if separator is None else separated_rows(source, separator)
+    _check_shape(source, rows)
+    expects_header = source.suffix in (".csv", ".tsv") or separator not in (None, "\t")
+    first, ends = rows[0], _ends_in_header(source, rows, expects_header)
+    if ends is None:
+        _check_first_edge(source, rows)
+        ends, names = [0, 1], None
+    else:
+        names = first.cells
+        rows = [row for row in rows if row.cells != names]  # Joined files repeat their header.
+        if len(set(names)) < len(names) or "" in names[1:]:
+            raise source.error("each column needs a name of its own", first.line)
 
-
-def _header(source: Source, rows: Rows, is_needed: bool) -> tuple[list[str] | None, list[int]]:
-    """The columns' names, if the first row has them, and the places of the two ends."""
-    line, first = rows[0]
-    names = [re.sub(r"[\s_]", "", cell.lower()) for cell in first]
-    for ends in _END_NAMES[: None if is_needed else 2]:
-        if set(ends) <= set(names):
-            return first, [names.index(end) for end in ends]
-    are_numbers = [[is_number(cell) for cell in cells[:2]] for _, cells in rows]
-    if not any(are_numbers[0]):
-        if len(rows) > 1 and all(map(all, are_numbers[1:])):
-            return first, [0, 1]
-        if is_needed:
-            raise source.error(
-                "this row could be a header or an edge. Name the two ends' columns "
-                "'source' and 'target'",
-                line,
-            )
-    return None, [0, 1]
-
-
-def _graph(
-    source: Source, rows: Rows, written: list[dict[Any, Any]], needs_header: bool
-) -> nx.Graph:
-    if not rows:
-        raise source.error("it holds no edges")
-    for line, cells in rows:
-        if len(cells) < 2:
-            raise source.error(f"an edge needs two ends, not {cells!r}", line)
-        if len(cells) != len(rows[0][1]):
-            reason = (
-                f"there are {len(cells)} fields here, and {len(rows[0][1])} in line {rows[0][0]}"
-            )
-            raise source.error(reason, line)
-    (line, first), (names, ends) = rows[0], _header(source, rows, needs_header)
-    if names is not None:
-        if len(set(filter(None, names))) < len(list(filter(None, names))):
-            raise source.error("two columns have the same name", line)
-        rows, written = rows[1:], written[1:]
-    elif len(first) > 3:
-        raise source.error("so many columns need a header, such as 'source target weight'", line)
-    for place in (place for place in range(len(first)) if place not in ends):
-        values = _column(source, [(line, cells[place]) for line, cells in rows])
+    stated = set()
+    for place in (place for place in range(len(first.cells)) if place not in ends):
+        values = _column(source, [(row.line, row.cells[place]) for row in rows])
         is_text = any(isinstance(value, str) for value in values)
         name = names[place] if names else "label" if is_text else "weight"
-        for attributes, value in zip(written, values, strict=True):
-            attributes.update({} if value is None else {name: value})
+        if name == "Type" and set(values) <= {"Directed", "Undirected"}:  # As Gephi exports.
+            stated = set(values)
+        elif name:  # A first column without a name holds the row numbers of pandas or R.
+            for row, value in zip(rows, values, strict=True):
+                row.written.update({} if value is None else {name: value})
+    if len(stated) > 1:
+        raise source.error("directed and undirected edges cannot be mixed", first.line)
 
     draft = Draft(source)
-    for (line, cells), attributes in zip(rows, written, strict=True):
-        if not all(cells[end] for end in ends):
-            raise source.error("an end of this edge is empty", line)
-        u, v = (integer_or_text(cells[end]) for end in ends)
+    nodes = _node_ids(source, rows, ends)
+    for row in rows:
+        u, v = (nodes[row.cells[end]] for end in ends)
         draft.nodes.setdefault(u, {})
         draft.nodes.setdefault(v, {})
-        draft.add_edge(u, v, attributes, line)
-    return draft.graph_from_lines()
+        draft.add_edge(u, v, row.written, row.line)
+    return draft.graph("Directed" in stated) if stated else draft.graph_from_lines()
+
+
+def _check_shape(source: Source, rows: list[Row]) -> None:
+    if not rows:
+        raise source.error("it holds no edges")
+    for line, cells, _ in rows:
+        if len(cells) < 2:
+            raise source.error(f"an edge needs two ends, not {cells!r}", line)
+        if len(cells) != (width := len(rows[0].cells)):
+            reason = f"there are {len(cells)} fields here, and {width} in line {rows[0].line}"
+            raise source.error(reason, line)
+
+
+def _ends_in_header(source: Source, rows: list[Row], is_expected: bool) -> list[int] | None:
+    """The places of the two ends, or None if the first row is an edge."""
+    (line, first, written), below = rows[0], [row.cells for row in rows[1:]]
+    names = [re.sub(r"[\s_]", "", cell.lower()) for cell in first]
+    if written or any(map(is_number, first)):
+        return None
+    for pair in _END_NAMES:
+        if set(pair) <= set(names):
+            return [names.index(name) for name in pair]
+    known = [pair for pair in _END_NAMES_OR_NODES if set(pair) <= set(names)]
+    ends = [names.index(name) for name in known[0]] if known else [0, 1]
+    comes_again = any(cells[end] in first[:2] for cells in below for end in ends)
+    heads_numbers = any(all(map(is_number, column)) for column in zip(*below, strict=True))
+    if heads_numbers or (known and is_expected and not comes_again):
+        # Among more columns, only twins such as "gene1" and "gene2" are surely the ends.
+        are_twins = all(names[:2]) and names[0][:-1] == names[1][:-1]
+        if known or are_twins or (len(names) == 2 and names[0] not in ("", "id", "index")):
+            return ends
+        raise source.error(f"which columns are the ends is unclear. {_ADD_A_HEADER}", line)
+    if is_expected or (known and below and not comes_again):
+        raise source.error(f"this row could be a header or an edge. {_ADD_A_HEADER}", line)
+    return None
+
+
+def _check_first_edge(source: Source, rows: list[Row]) -> None:
+    line, first, _ = rows[0]
+    if len(first) > 3:
+        raise source.error(f"there are more than three columns. {_ADD_A_HEADER}", line)
+    if re.fullmatch("[-<>=:]+", first[1]):
+        raise source.error(f"leave out the {first[1]!r} between the two ends", line)
+    size, count = integer_or_text(first[0]), integer_or_text(first[-1])
+    if isinstance(size, int) and count == len(rows) - 1 > 0 and first[1] in (first[0], first[-1]):
+        others = (integer_or_text(cell) for row in rows[1:] for cell in row.cells[:2])
+        if all(isinstance(node, int) and node <= size for node in others):
+            reason = "this could be an edge, or the numbers of nodes and edges"
+            raise source.error(f"{reason}. Delete the line, or put 'source target' above it", line)
+
+
+def _node_ids(source: Source, rows: list[Row], ends: list[int]) -> dict[str, int | str]:
+    lines = {row.cells[end]: row.line for row in reversed(rows) for end in ends}
+    if "" in lines:
+        raise source.error("an end of this edge is empty", lines[""])
+    numbers = {cell: _number_or_text(cell) for cell in lines}
+    # pandas and NumPy write the node 1 as "1.0" in a column of floats.
+    if all(not isinstance(x, str) and abs(x) < 2**53 and x == int(x) for x in numbers.values()):
+        return {cell: int(number) for cell, number in numbers.items()}
+    marked = [cell for cell in lines if cell[0] in "#%" and cell[1:] in lines]
+    if marked and not any(cell[0] in "#%" for cell in rows[0].cells) and is_number(marked[0][1:]):
+        reason = f"{marked[0]!r} could be a node or begin a comment; a comment needs a space"
+        raise source.error(reason, lines[marked[0]])
+    return {cell: integer_or_text(cell) for cell in lines}
+
+
+def _number_or_text(cell: str) -> int | float | str:
+    if re.match("0[0-9]", cell) or not (is_number(cell) or cell in ("inf", "-inf")):
+        return cell
+    whole = integer_or_text(cell)
+    return whole if isinstance(whole, int) else float(cell)
 
 
 def _column(source: Source, cells: Sequence[tuple[int, str]]) -> list[Any]:
-    """Numbers if every filled cell is one, with a point or a comma, and otherwise text."""
-    filled = [(line, cell) for line, cell in cells if cell]
-    is_numeric = all(is_number(c.replace(",", ".")) or _GROUPED.fullmatch(c) for _, c in filled)
-    if not is_numeric or any(re.match("0[0-9]", cell) for _, cell in filled):
-        return [cell or None for _, cell in cells]
+    """Each number is one even among words, so that a label is the same in every file."""
+    filled = [(line, cell) for line, cell in cells if cell not in _NO_NUMBER]
+    if not filled or not all(
+        is_number(cell.replace(",", ".")) or _GROUPED.fullmatch(cell) for _, cell in filled
+    ):
+        return [_number_or_text(cell) if cell else None for _, cell in cells]
     with_comma = [(line, cell) for line, cell in filled if "," in cell]
-    has_points = any("." in cell for _, cell in filled)
-    if (
-        with_comma and (has_points or all(_GROUPED.fullmatch(cell) for _, cell in with_comma))
-    ) or any(cell.count(",") > 1 for _, cell in with_comma):
+    if with_comma and (
+        any("." in cell or cell.count(",") > 1 for _, cell in filled)
+        or all(_GROUPED.fullmatch(cell) for _, cell in with_comma)
+    ):
         line, cell = with_comma[0]
         reason = f"the comma in {cell!r} could mark decimals or thousands; write a plain number"
         raise source.error(reason, line)
-    values = (integer_or_text(cell.replace(",", ".")) for _, cell in cells)
     return [
-        value if isinstance(value, int) else float(value) if value else None for value in values
+        None if cell in _NO_NUMBER else _number_or_text(cell.replace(",", ".")) for _, cell in cells
     ]

@@ -1,5 +1,6 @@
 """GXL graphs, and the CXL lists that give them classes."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,8 +11,8 @@ import networkx as nx
 import numpy as np
 
 from gmatch.formats.draft import Draft
-from gmatch.formats.source import Source
-from gmatch.formats.xml_tree import Element, parse_xml
+from gmatch.formats.source import MOST_DEPTH, Source, plain_or_gzipped
+from gmatch.formats.xml_tree import Element, check_children, parse_xml
 
 _IS_DIRECTED = {"directed": True, "undirected": False}
 _IS_DIRECTED |= {f"default{mode}": value for mode, value in _IS_DIRECTED.items()}
@@ -21,7 +22,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def read_gxl(source: Source) -> list[nx.Graph]:
     root = parse_xml(source, "gxl")
-    _check_children(root, {"graph"}, source)
+    check_children(root, {"graph"}, source)
     graphs = [_graph(element, source) for element in root.children]
     for graph in graphs if len(graphs) > 1 else []:
         graph.graph.setdefault("name", graph.graph["id"])
@@ -33,13 +34,14 @@ def listed_files(source: Source) -> Iterator[tuple[Path, str | None, int]]:
     for entry in parse_xml(source, "graphcollection").walk(None):
         if entry.tag in ("print", "graph") or "file" in entry.attributes:
             kind, name = entry.attributes.get("class"), entry.need("file", source).strip()
-            yield source.path.parent / name.replace("\\", "/"), kind and kind.strip(), entry.line
+            path = plain_or_gzipped(source.path.parent / name.replace("\\", "/"))
+            yield path, kind and kind.strip(), entry.line
 
 
 def read_cxl(source: Source) -> list[nx.Graph]:
     graphs = []
     for path, kind, line in listed_files(source):
-        if not path.is_file():
+        if not os.path.isfile(path):
             raise source.error(f"it lists {path}, and there is no such file", line)
         listed = Source(path)
         for graph in read_gxl(listed):
@@ -47,12 +49,6 @@ def read_cxl(source: Source) -> list[nx.Graph]:
             graph.graph.update({} if kind is None else {"class": kind})
             graphs.append(graph)
     return graphs
-
-
-def _check_children(element: Element, allowed: set[str], source: Source) -> None:
-    for child in element.children:
-        if child.tag not in allowed:
-            raise source.error(f"<{child.tag}> inside <{element.tag}> is not supported", child.line)
 
 
 def _graph(element: Element, source: Source) -> nx.Graph:
@@ -66,7 +62,10 @@ def _graph(element: Element, source: Source) -> nx.Graph:
         if child.tag == "node":
             draft.add_node(child.need("id", source), _attributes(child, source), child.line)
         elif child.tag == "edge":
-            if child.attributes.get("isdirected") == str(not _IS_DIRECTED[mode]).lower():
+            if (
+                child.attributes.get("isdirected", "").lower()
+                == str(not _IS_DIRECTED[mode]).lower()
+            ):
                 raise source.error("directed and undirected edges cannot be mixed", child.line)
             ends = child.need("from", source), child.need("to", source)
             draft.add_edge(*ends, _attributes(child, source), child.line)
@@ -74,7 +73,7 @@ def _graph(element: Element, source: Source) -> nx.Graph:
 
 
 def _attributes(element: Element, source: Source, *others: str) -> dict[str, Any]:
-    _check_children(element, {"attr", "type", *others}, source)
+    check_children(element, {"attr", "type", *others}, source)
     found: dict[str, Any] = {}
     for attribute in (child for child in element.children if child.tag == "attr"):
         name = attribute.need("name", source)
@@ -87,7 +86,7 @@ def _attributes(element: Element, source: Source, *others: str) -> dict[str, Any
 def _value(element: Element, source: Source) -> Any:
     if element.tag in _COLLECTIONS:
         return _COLLECTIONS[element.tag](_value(child, source) for child in element.children)
-    _check_children(element, set(), source)
+    check_children(element, set(), source)
     whole = "".join(element.pieces)
     text = whole.strip()
     try:
@@ -112,7 +111,9 @@ def gxl_text(graphs: Sequence[nx.Graph]) -> str:
             raise ValueError(f"GXL's ids are text, and two nodes of graphs[{position}] read alike")
         name = quoteattr(str(graph.graph.get("id", graph.name or position)))
         mode = "directed" if graph.is_directed() else "undirected"
-        about = _attribute_text({k: v for k, v in graph.graph.items() if k != "id"})
+        about = _attribute_text(
+            {k: v for k, v in graph.graph.items() if k != "id" or not isinstance(v, str)}
+        )
         lines.append(f'<graph id={name} edgeids="false" edgemode="{mode}">{about}')
         for node, attributes in graph.nodes(data=True):
             lines.append(f"<node id={quoteattr(str(node))}>{_attribute_text(attributes)}</node>")
@@ -136,7 +137,10 @@ def _attribute_text(attributes: Mapping[Any, Any]) -> str:
     )
 
 
-def _value_text(value: Any, name: str) -> str:
+def _value_text(value: Any, name: str, depth: int = 5) -> str:
+    """`depth` counts the elements gxl, graph, node and attr too."""
+    if depth > MOST_DEPTH:
+        raise ValueError(f"the attribute {name!r} nests too deeply to be read back")
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, bool):
@@ -150,5 +154,5 @@ def _value_text(value: Any, name: str) -> str:
         return f"<string{space}>{escape(value, {chr(13): '&#13;'})}</string>"
     if isinstance(value, list | tuple):
         tag = "seq" if isinstance(value, list) else "tup"
-        return f"<{tag}>{''.join(_value_text(item, name) for item in value)}</{tag}>"
+        return f"<{tag}>{''.join(_value_text(item, name, depth + 1) for item in value)}</{tag}>"
     raise ValueError(f"GXL cannot hold the attribute {name!r}, which is a {type(value).__name__}")

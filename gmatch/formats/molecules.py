@@ -1,6 +1,9 @@
 """SDF and SMILES, through RDKit."""
 
 import io
+import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import networkx as nx
@@ -9,42 +12,56 @@ from gmatch.extras import require
 from gmatch.formats.source import Source
 from gmatch.integrations.convert import to_networkx
 
+_BOND = re.compile(r"[ 0-9]{9,}\s*")
+
 
 def read_sdf(source: Source) -> list[nx.Graph]:
-    chem = require("rdkit.Chem", "rdkit")
     graphs, lines = [], io.StringIO(source.text, newline=None).readlines()
     ends = [number for number, line in enumerate(lines, 1) if line.startswith("$$$$")]
     for start, end in zip([0, *ends], [*ends, len(lines)], strict=True):
         record = lines[start:end]
+        closings = [n for n, line in enumerate(record, start + 1) if line.startswith("M  END")]
+        if len(closings) > 1:  # RDKit would pass over the second molecule.
+            raise source.error("a line of $$$$ must come before the next molecule", closings[0])
         if any(line.strip() for line in record):
-            # Three lines, which may be blank, come before the counts; more are stray.
-            counts = (
-                at for at, line in enumerate(record) if line.rstrip().endswith(("V2000", "V3000"))
-            )
-            extra = max(0, next(counts, 0) - 3)
-            record = record if "".join(record[:extra]).strip() else record[extra:]
-            supplier = chem.SDMolSupplier()
-            supplier.SetData("".join(record), sanitize=False)
-            graphs.append(_graph(source, lambda s=supplier: next(iter(s), None), start + 1))
+            graphs.append(_graph(source, partial(_molecule, record), start + 1))
     return graphs
+
+
+def _molecule(record: list[str]) -> Any:
+    # Three lines, which may be blank, come before the counts; more are stray.
+    counts = (at for at, line in enumerate(record) if line.rstrip().endswith(("V2000", "V3000")))
+    extra = max(0, next(counts, 0) - 3)
+    record = record if "".join(record[:extra]).strip() else record[extra:]
+    supplier = require("rdkit.Chem", "rdkit").SDMolSupplier()
+    supplier.SetData("".join(record), sanitize=False)
+    molecule = next(iter(supplier), None)
+    if molecule is not None and "V3000" not in record[3]:
+        # RDKit passes over bonds that the counts leave out.
+        after = record[4 + molecule.GetNumAtoms() + molecule.GetNumBonds() :]
+        if after and _BOND.fullmatch(after[0]):
+            raise ValueError("it has more bonds than its counts line says")
+    return molecule
 
 
 def read_smiles(source: Source) -> list[nx.Graph]:
     chem = require("rdkit.Chem", "rdkit")
     graphs: list[nx.Graph] = []
     for number, line in source.lines():
-        if graphs or line.split()[0].lower() != "smiles":  # A header.
-            graphs.append(_graph(source, lambda s=line: chem.MolFromSmiles(s, False), number))
+        smiles = line.split()[0]
+        if not (smiles.isascii() and smiles.isprintable()):  # RDKit would trim them off.
+            raise source.error(f"{smiles!r} has characters that SMILES lacks", number)
+        if smiles.lower() not in ("smiles", "canonical_smiles"):  # A header.
+            graphs.append(_graph(source, partial(chem.MolFromSmiles, line, False), number))
     return graphs
 
 
-def _graph(source: Source, parse: Any, line: int) -> nx.Graph:
+def _graph(source: Source, parse: Callable[[], Any], line: int) -> nx.Graph:
     chem = require("rdkit.Chem", "rdkit")
     with require("rdkit.rdBase", "rdkit").BlockLogs():
-        molecule = parse()
-        if molecule is None:
-            raise source.error("RDKit cannot read the molecule that begins here", line)
         try:
-            return to_networkx(chem.RemoveHs(molecule))
+            if (molecule := parse()) is not None:
+                return to_networkx(chem.RemoveHs(molecule))
         except (ValueError, RuntimeError) as error:
-            raise source.error(f"RDKit refuses this molecule: {error}", line) from error
+            raise source.error(f"this molecule is not valid: {error}", line) from error
+    raise source.error("RDKit cannot read the molecule that begins here", line)

@@ -2,15 +2,19 @@
 
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
 MOST_BYTES = 256 * 2**20
+MOST_DEPTH = 50
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|([\[{])|([\]}])')
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?([0-9]++\.?[0-9]*+|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 class GraphFileError(ValueError):
@@ -20,20 +24,30 @@ class GraphFileError(ValueError):
 class Source:
     def __init__(self, path: Path, directed: bool = False) -> None:
         self.path, self.directed = path, directed
-        self._is_gzipped = path.suffix.lower() == ".gz"
-        inner = path.with_suffix("") if self._is_gzipped else path
+        self.is_gzipped = path.suffix.lower() == ".gz"
+        inner = path.with_suffix("") if self.is_gzipped else path
         self.stem, self.suffix = inner.stem, inner.suffix.lower()
 
     def error(self, reason: str, line: int | None = None) -> GraphFileError:
         return GraphFileError(f"{self.path}{f', line {line}' if line else ''}: {reason:.500}")
 
+    @contextmanager
+    def errors_named(self, kind: str) -> Iterator[None]:
+        """Around another library's parser, which raises whatever a broken file leads it into."""
+        try:
+            yield
+        except (GraphFileError, MemoryError):
+            raise
+        except Exception as error:
+            raise self.error(f"it is not valid {kind} ({type(error).__name__}: {error})") from error
+
     @cached_property
     def content(self) -> bytes:
-        too_large = self.error(f"it holds more than the limit of {MOST_BYTES >> 20} MB; split it")
+        too_large = self.error(f"it holds more than the limit of {MOST_BYTES >> 20} MiB; split it")
         if self.path.stat().st_size > MOST_BYTES:
             raise too_large
         try:
-            with (gzip.open if self._is_gzipped else open)(self.path, "rb") as file:
+            with (gzip.open if self.is_gzipped else open)(self.path, "rb") as file:
                 content = file.read(MOST_BYTES + 1)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise self.error(f"it is not a whole gzip file ({error})") from error
@@ -44,16 +58,34 @@ class Source:
     @cached_property
     def text(self) -> str:
         try:
-            return self.content.decode("utf-8-sig")
+            text = self.content.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise self.error("it is not UTF-8 text; save it as UTF-8", line) from error
+        # UTF-16 can pass for UTF-8, but for its zeros.
+        if (at := text.find("\0")) >= 0:
+            raise self.error("it is not UTF-8 text; save it as UTF-8", text.count("\n", 0, at) + 1)
+        return text.replace("\n\ufeff", "\n")  # Joined files each bring their byte-order mark.
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line's number and stripped text, but for blank lines and comments."""
         for number, line in enumerate(io.StringIO(self.text, newline=None), 1):
             if (line := line.strip()) and line[0] not in "#%":
                 yield number, line
+
+    def check_brackets(self, text: str | None = None) -> None:
+        text, depth = self.text if text is None else text, 0
+        for found in _STRING_OR_BRACKET.finditer(text):
+            depth += bool(found[1]) - bool(found[2])
+            if depth > MOST_DEPTH:
+                line = text.count("\n", 0, found.start()) + 1
+                raise self.error(f"brackets nest deeper than the limit of {MOST_DEPTH}", line)
+
+
+def plain_or_gzipped(path: Path) -> Path:
+    """The file that another one names, which may have been gzipped since."""
+    gzipped = Path(f"{path}.gz")
+    return gzipped if not os.path.isfile(path) and os.path.isfile(gzipped) else path
 
 
 def integer_or_text(word: str) -> int | str:

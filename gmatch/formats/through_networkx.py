@@ -1,111 +1,122 @@
-"""GraphML, GEXF, GML and JSON. NetworkX reads them, after checks for what it would let pass."""
+"""GraphML, GEXF and GML. NetworkX reads them, after checks for what it would let pass."""
 
 import io
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
 from typing import Any
 
 import networkx as nx
 
 from gmatch.formats.draft import Draft
-from gmatch.formats.source import GraphFileError, Source
-from gmatch.formats.xml_tree import parse_xml, trimmed
-from gmatch.labels import label_key
+from gmatch.formats.source import Source
+from gmatch.formats.xml_tree import Element, check_children, parse_xml, trimmed
+
+_NUMBERS = {"int": int, "integer": int, "long": int, "float": float, "double": float}
+_IN_GML = re.compile(r'"[^"]*"|(#.*)|(?<![\w.])([0-9]++)([eE][-+]?[0-9]+)')
 
 
-@contextmanager
-def _errors_named(source: Source, kind: str) -> Iterator[None]:
+def read_graphml(source: Source) -> list[nx.Graph]:
+    root = parse_xml(source, "graphml")
+    keys = {key.need("id", source): key.attributes for key in root.walk("key")}
+    for data in root.walk("data"):
+        key = keys.get(data.need("key", source))
+        if not data.children:
+            _check_value(source, key and key.get("attr.type", ""), "".join(data.pieces), data.line)
+    for element in root.walk("graph"):
+        check_children(element, {"node", "edge", "data", "desc"}, source)
+    drafts = _skeletons(source, root, "edgedefault")
+    content, reader = trimmed(source)[0], nx.GraphMLReader()
+    with source.errors_named("GraphML"):
+        # Only `read_graphml` copes with a missing namespace, but it stops after one graph.
+        graphs = list(reader(string=content)) or [nx.read_graphml(io.BytesIO(content))]
+        # NetworkX passes over the defaults of keys that are for nodes and edges alike.
+        declared, defaults = reader.find_graphml_keys(reader.xml)
+    shared = {
+        declared[key]["name"]: value
+        for key, value in defaults.items()
+        if declared[key]["for"] in (None, "all")
+    }
+    return _completed(source, graphs, drafts, shared)
+
+
+def read_gexf(source: Source) -> list[nx.Graph]:
+    root = parse_xml(source, "gexf")
+    for tag in "node", "edge":
+        kinds = {"weight": "double"} | {
+            attribute.need("id", source): attribute.need("type", source)
+            for group in root.walk("attributes")
+            if group.attributes.get("class") == tag
+            for attribute in group.walk("attribute")
+        }
+        for group in root.walk(f"{tag}s"):
+            check_children(group, {tag}, source)
+            for value in group.walk("attvalue"):
+                kind = kinds.get(value.need("for", source))
+                _check_value(source, kind, value.need("value", source), value.line)
+    drafts = _skeletons(source, root, "defaultedgetype")
+    with source.errors_named("GEXF"):
+        graph = nx.read_gexf(io.BytesIO(trimmed(source)[0]))
+    for attributes in graph.nodes.values():
+        if attributes.get("label", "") is None:
+            del attributes["label"]
+    return _completed(source, [graph], drafts, {})
+
+
+def _check_value(source: Source, kind: str | None, text: str, line: int) -> None:
+    if kind is None:
+        raise source.error("this value's attribute is not declared", line)
     try:
-        yield
-    except GraphFileError:
-        raise
-    except RecursionError as error:
-        raise source.error("it nests too deeply") from error
-    except json.JSONDecodeError as error:
-        raise source.error(f"it is not valid JSON: {error.msg}", error.lineno) from error
-    except Exception as error:  # These readers raise whatever a broken file leads them into.
-        raise source.error(f"it is not valid {kind} ({type(error).__name__}: {error})") from error
+        if text and kind in _NUMBERS:
+            _NUMBERS[kind](text)
+    except ValueError:
+        raise source.error(f"{text!r} is no {kind}", line) from None
 
 
-def _checked_xml(source: Source, root: str) -> tuple[bytes, list[int]]:
-    """The content, and the number of edges that each graph must come out with."""
-    counts = []
-    for graph in parse_xml(source, root).walk("graph"):
+def _skeletons(source: Source, root: Element, direction: str) -> list[Draft]:
+    """The nodes and edges that each graph must come out with."""
+    drafts = []
+    for graph in root.walk("graph"):
         if (nested := next(graph.walk("graph"), None)) is not None:
             raise source.error("graphs inside graphs are not supported", nested.line)
+        if graph.attributes.get(direction) not in (None, "directed", "undirected", "mutual"):
+            raise source.error(f"{direction} must be 'directed' or 'undirected'", graph.line)
         draft = Draft(source)
         for node in graph.walk("node"):
             draft.add_node(node.need("id", source), {}, node.line)
         for edge in graph.walk("edge"):
             draft.add_edge(edge.need("source", source), edge.need("target", source), {}, edge.line)
         draft.check_ends()
-        counts.append(len(draft.edges))
-    return trimmed(source)[0], counts
+        drafts.append(draft)
+    return drafts
 
 
-def _complete(source: Source, graphs: list[nx.Graph], counts: list[int]) -> list[nx.Graph]:
-    if len(graphs) != len(counts) or any(g.size() < n for g, n in zip(graphs, counts, strict=True)):
-        raise source.error("some graphs or edges cannot be read; do edges repeat an id?")
-    return graphs
-
-
-def read_graphml(source: Source) -> list[nx.Graph]:
-    content, counts = _checked_xml(source, "graphml")
-    with _errors_named(source, "GraphML"):
-        # Only `read_graphml` copes with a missing namespace, but it stops after one graph.
-        graphs = list(nx.GraphMLReader()(string=content)) or [nx.read_graphml(io.BytesIO(content))]
-    for graph in graphs:
-        defaults = (graph.graph.pop(f"{each}_default", {}) for each in ("node", "edge"))
-        for elements, default in zip((graph.nodes, graph.edges), defaults, strict=True):
+def _completed(
+    source: Source, graphs: list[nx.Graph], drafts: list[Draft], shared: dict[str, Any]
+) -> list[nx.Graph]:
+    """The graphs with their default values filled in, if nothing is missing from them."""
+    if len(graphs) != len(drafts):
+        raise source.error(f"only {len(graphs)} of its {len(drafts)} graphs can be read")
+    for graph, draft in zip(graphs, drafts, strict=True):
+        if len(graph) != len(draft.nodes) or graph.size() < len(draft.edges):
+            raise source.error("some nodes or edges are out of place, or edges repeat an id")
+        for tag, elements in ("node", graph.nodes), ("edge", graph.edges):
+            defaults = shared | graph.graph.pop(f"{tag}_default", {})
             for attributes in elements.values():
-                attributes.update({**default, **attributes})
-    return _complete(source, graphs, counts)
-
-
-def read_gexf(source: Source) -> list[nx.Graph]:
-    content, counts = _checked_xml(source, "gexf")
-    with _errors_named(source, "GEXF"):
-        graph = nx.read_gexf(io.BytesIO(content))
-    return _complete(source, [graph], counts)
+                attributes.update(defaults | attributes)
+    return graphs
 
 
 def read_gml(source: Source) -> list[nx.Graph]:
-    with _errors_named(source, "GML"):
-        return [nx.parse_gml(source.text, label="id")]
-
-
-def read_json(source: Source) -> list[nx.Graph]:
-    with _errors_named(source, "node-link or SimGNN JSON"):
-        found = json.loads(source.text)
-        records = found if isinstance(found, list) else [found]
-        return [
-            graph
-            for record in records
-            for graph in (_simgnn_pair if "graph_1" in record else _node_link)(source, record)
-        ]
-
-
-def _node_link(source: Source, record: dict[str, Any]) -> list[nx.Graph]:
-    key = "links" if "links" in record else "edges"
-    draft = Draft(source)
-    for position, node in enumerate(record["nodes"]):
-        draft.add_node(label_key(node.get("id", position)), {}, None)
-    for edge in record[key]:
-        draft.add_edge(label_key(edge["source"]), label_key(edge["target"]), {}, None)
-    has_repeats = draft.graph(bool(record.get("directed", source.directed))).is_multigraph()
-    graph = nx.node_link_graph(record, source.directed, has_repeats, edges=key)
-    return _complete(source, [graph], [len(draft.edges)])
-
-
-def _simgnn_pair(source: Source, record: dict[str, Any]) -> list[nx.Graph]:
-    graphs = []
-    for side in 1, 2:
-        draft = Draft(source, name=f"{source.stem}:{side}")
-        draft.attributes.update({"ged": record["ged"]} if "ged" in record else {})
-        for node, label in enumerate(record[f"labels_{side}"]):
-            draft.add_node(node, {"label": label}, None)
-        for u, v in record[f"graph_{side}"]:
-            draft.add_edge(u, v, {}, None)
-        graphs.append(draft.graph_from_lines())
-    return graphs
+    # NetworkX takes 1e-05 for a 1 and a key "e", and a quote in a comment for a string's start.
+    text = _IN_GML.sub(
+        lambda found: f"{found[2]}.0{found[3]}" if found[2] else "" if found[1] else found[0],
+        io.StringIO(source.text, newline=None).read(),
+    )
+    source.check_brackets(text)
+    with source.errors_named("GML"):
+        try:
+            return [nx.parse_gml([line.rstrip() for line in text.split("\n")], label="id")]
+        except nx.NetworkXError as error:
+            place = re.search(r" at \(([0-9]+), [0-9]+\)$", str(error))
+            reason = str(error).removesuffix(place[0] if place else "")
+            line = int(place[1]) if place else None
+            raise source.error(f"it is not valid GML: {reason}", line) from error

@@ -1,14 +1,13 @@
 """The TUDataset layout: NAME_A.txt, NAME_graph_indicator.txt, and a file for each attribute."""
 
-import re
 from typing import Any
 
 import networkx as nx
 
 from gmatch.formats.draft import Draft, Edge, graph_of
-from gmatch.formats.source import Source, integer_or_text, is_number
+from gmatch.formats.source import Source, integer_or_text, is_number, plain_or_gzipped
+from gmatch.labels import label_key
 
-_SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
 _ATTRIBUTES = {
     "node": {"labels": "label", "attributes": "attributes"},
     "edge": {"labels": "label", "attributes": "attributes"},
@@ -29,6 +28,9 @@ def read_tudataset(source: Source) -> list[nx.Graph]:
     owners, arcs = _integers(indicator, 1), _integers(source, 2)
     first_graph = min([1, *(graph for _, [graph] in owners)])
     first_node = 0 if any(0 in ends for _, ends in arcs) else 1
+    if first_graph < first_node and arcs and not any(len(owners) in ends for _, ends in arcs):
+        reason = "the graphs count from 0, and the nodes could count from 0 or 1; count both from 1"
+        raise source.error(reason, arcs[0][0])
     for line, [graph] in owners:
         if not 0 <= graph <= len(owners):
             raise indicator.error(f"there cannot be a graph number {graph}", line)
@@ -62,26 +64,32 @@ def _undirected(draft: Draft) -> nx.Graph:
     edges: list[Edge] = []
     for (u, v), attributes in arcs.items():
         if u <= v:
-            back = {f"{name}_back": x for name, x in arcs[v, u].items() if x != attributes[name]}
+            back = {
+                f"{name}_back": value
+                for name, value in arcs[v, u].items()
+                if value != attributes[name] and label_key(value) != label_key(attributes[name])
+            }
             edges.append((u, v, attributes | back))
     return graph_of(draft.nodes, edges, False, draft.attributes)
 
 
 def _beside(source: Source, part: str) -> Source:
-    ending = source.path.name.removeprefix(source.stem)
-    return Source(source.path.with_name(f"{source.stem.removesuffix('_A')}_{part}{ending}"))
+    name = source.stem.removesuffix("_A") + f"_{part}"
+    ending = source.path.name.removeprefix(source.stem)[: len(source.suffix)]
+    paths = [
+        plain_or_gzipped(source.path.with_name(name + end)) for end in (ending, ".txt", ".TXT")
+    ]
+    return Source(next((path for path in paths if path.is_file()), paths[0]))
 
 
 def _rows(source: Source) -> Rows:
     rows: Rows = []
     for number, line in source.lines():
-        words = _SEPARATOR.split(line)
-        if ";" in line and "," in line:
-            raise source.error(
-                "commas and semicolons are mixed; write decimals with a point", number
-            )
+        # One separator a line, so that a decimal comma beside another one is no number.
+        separator = ";" if ";" in line else "," if "," in line else None
+        words = [word.strip() for word in line.removesuffix(separator or "").split(separator)]
         if not all(is_number(word) or word.lower() == "nan" for word in words):
-            raise source.error(f"expected numbers, not {line!r}", number)
+            raise source.error(f"expected numbers, with a point for decimals, not {line!r}", number)
         if rows and len(words) != len(rows[0][1]):
             raise source.error(
                 f"there are {len(words)} values here, and {len(rows[0][1])} above", number

@@ -15,6 +15,15 @@ from gmatch.packing.graphs import all_attributes
 _SHAPES = {"v": "v id [label]", "e": "e id id [label]"}
 
 
+def looks_like_tve(source: Source) -> bool:
+    """One line does not tell, as an edge list may have a node called "t"."""
+    lines = source.lines()
+    first, second = (next(lines, (0, ""))[1].lower().split() for _ in range(2))
+    if first[:1] == ["t"]:
+        return first[1:2] == ["#"] or second[:1] == ["v"]
+    return first[:1] == second[:1] == ["v"] and len(first) == 3
+
+
 def read_tve(source: Source) -> list[nx.Graph]:
     graphs: list[nx.Graph] = []
     draft = None
@@ -22,6 +31,9 @@ def read_tve(source: Source) -> list[nx.Graph]:
     for number, line in source.lines():
         kind, *words = line.split()
         kind = kind.lower()
+        if "#" in line and kind in _SHAPES:  # In a label's place, "#" is a triple bond.
+            most = 2 if kind == "v" else 3
+            words = words[:most] if "".join(words[most:]).startswith("#") else words
         if kind == "t":
             graphs += [] if draft is None else [draft.graph_from_lines()]
             name = line[1:].strip().removeprefix("#").strip()
@@ -45,27 +57,38 @@ def read_tve(source: Source) -> list[nx.Graph]:
 def tve_text(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable) -> str:
     if any(graph.is_directed() for graph in graphs):
         raise ValueError("t/v/e text has no directions; write GXL instead")
-    for element, label in ("node", node_label), ("edge", edge_label):
-        names = {name for each in all_attributes(graphs, element) for name in each} - {label}
-        if names:
-            warnings.warn(
-                f"t/v/e text holds only the {element}_label {label!r}, so it leaves out "
-                f"{', '.join(sorted(map(repr, names)))}",
-                stacklevel=3,
-            )
     lines = []
     for position, graph in enumerate(graphs):
         name = str(graph.name) or str(position)
-        if " ".join(name.split()) != name or name == "-1" or " * " in name:
+        if " ".join(name.split()) != name or name == "-1" or " * " in name or "\0" in name:
             raise ValueError(f"t/v/e text cannot hold the graph name {name!r}")
-        number = {node: index for index, node in enumerate(graph)}
+        order = range(len(graph)) if _is_numbered(graph) else graph
+        number = {node: index for index, node in enumerate(order)}
         lines.append(f"t # {name}")
-        lines += (f"v {number[u]}{_word(each, node_label)}" for u, each in graph.nodes(data=True))
+        lines += (f"v {number[u]}{_word(graph.nodes[u], node_label)}" for u in order)
         lines += (
             f"e {number[u]} {number[v]}{_word(each, edge_label)}"
             for u, v, each in graph.edges(data=True)
         )
+    if lost := _left_out(graphs, node_label, edge_label):
+        warnings.warn(f"t/v/e text leaves out {'; '.join(lost)}. GXL keeps more", stacklevel=3)
     return "".join(f"{line}\n" for line in lines)
+
+
+def _is_numbered(graph: nx.Graph) -> bool:
+    return all(node in graph for node in range(len(graph)))
+
+
+def _left_out(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable) -> list[str]:
+    lost = [] if all(map(_is_numbered, graphs)) else ["the node ids, for numbers from 0"]
+    for element, kept, attributes in (
+        ("graph", "name", (graph.graph for graph in graphs)),
+        ("node", node_label, all_attributes(graphs, "node")),
+        ("edge", edge_label, all_attributes(graphs, "edge")),
+    ):
+        if names := {name for each in attributes for name in each} - {kept}:
+            lost.append(f"the {element} attributes {', '.join(sorted(map(repr, names)))}")
+    return lost
 
 
 def _word(attributes: Attributes, name: Hashable) -> str:
@@ -73,7 +96,7 @@ def _word(attributes: Attributes, name: Hashable) -> str:
         return ""
     label = attributes[name]
     is_plain = isinstance(label, str | int | np.integer) and str(label).split() == [str(label)]
-    if not is_plain or integer_or_text(str(label)) != label:
+    if not is_plain or "\0" in str(label) or integer_or_text(str(label)) != label:
         raise ValueError(
             f"the label {label!r} would not be read back the same. t/v/e text holds integers, "
             "and words that are not integers; write GXL instead"

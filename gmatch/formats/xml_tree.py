@@ -1,12 +1,14 @@
 """XML as a tree with line numbers. No DTD is fetched, and no entity is expanded."""
 
+import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.parsers import expat
 
-from gmatch.formats.source import GraphFileError, Source
+from gmatch.formats.source import MOST_DEPTH, GraphFileError, Source
 
-MOST_DEPTH = 50
+_ENTITY_IN_TAG = re.compile(rb"<\w[^<>]*?&(?!(?:amp|lt|gt|quot|apos);)([\w.:-]+);")
 
 
 @dataclass(slots=True)
@@ -29,9 +31,15 @@ class Element:
         return self.attributes[name]
 
 
+def check_children(element: Element, allowed: set[str], source: Source) -> None:
+    for child in element.children:
+        if child.tag not in allowed:
+            raise source.error(f"<{child.tag}> inside <{element.tag}> is not supported", child.line)
+
+
 def trimmed(source: Source) -> tuple[bytes, int]:
     """The content without the blank lines that XML forbids before it, and their number."""
-    content = source.content.lstrip()
+    content = source.content.removeprefix(codecs.BOM_UTF8).lstrip()
     return content, source.content.count(b"\n", 0, len(source.content) - len(content))
 
 
@@ -47,8 +55,8 @@ def parse_xml(source: Source, root: str) -> Element:
         open_elements[-1].children.append(element)
         open_elements.append(element)
 
-    def refuse_entity(name: str, *_: object) -> None:
-        line = parser.CurrentLineNumber + skipped
+    def refuse_entity(name: str, *_: object, line: int | None = None) -> None:
+        line = (line or parser.CurrentLineNumber) + skipped
         raise source.error(f"the entity {name!r} is never expanded; write its text out", line)
 
     parser.StartElementHandler = start
@@ -64,6 +72,9 @@ def parse_xml(source: Source, root: str) -> Element:
         raise
     except (LookupError, ValueError) as error:
         raise source.error(f"its encoding cannot be read ({error}); save it as UTF-8", 1) from error
+    # After a DOCTYPE, expat drops an unknown entity from an attribute's value without a word.
+    if b"&" in content and b"<!DOCTYPE" in content and (found := _ENTITY_IN_TAG.search(content)):
+        refuse_entity(found[1].decode(), line=content.count(b"\n", 0, found.end()) + 1)
     [top] = open_elements[0].children
     if top.tag != root:
         raise source.error(f"it begins with <{top.tag}>, and not with <{root}>", top.line)

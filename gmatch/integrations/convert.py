@@ -43,21 +43,38 @@ def _from_molecule(molecule: Any) -> nx.Graph:
 def _from_data(data: Any) -> nx.Graph:
     if getattr(data, "num_graphs", 1) > 1:
         raise TypeError("this is a Batch; convert each item of its to_data_list()")
+    if data.edge_index is None and ("adj_t" in data or "adj" in data):
+        raise ValueError("the edges must be in edge_index, and not in an adjacency matrix")
     ends = [] if data.edge_index is None else data.edge_index.T.tolist()
     nodes: dict[Any, dict[str, Any]] = {node: {} for node in range(data.num_nodes or 0)}
     arcs: list[Any] = [(u, v, {}) for u, v in ends]
     if any(u not in nodes or v not in nodes for u, v in ends):
         raise ValueError(f"edge_index names a node outside the {len(nodes)} that there are")
     about = {}
+    owners = {"node": list(nodes.values()), "edge": [attributes for _, _, attributes in arcs]}
     for name, value in data.to_dict().items():
-        plain = value.tolist() if hasattr(value, "tolist") else value
         if name in ("edge_index", "num_nodes"):
             continue
-        if data.is_node_attr(name) or data.is_edge_attr(name):
-            owners = nodes.values() if data.is_node_attr(name) else (arc[2] for arc in arcs)
-            for attributes, item in zip(owners, plain, strict=True):
-                attributes[name] = item
-        else:
+        plain = value.tolist() if hasattr(value, "tolist") else value
+        if (element := _element_of(data, name, plain)) is None:
             about[name] = plain
+        elif len(plain) != (count := len(owners[element])):
+            raise ValueError(f"{name} has {len(plain)} rows, but there are {count} {element}s")
+        else:
+            for attributes, item in zip(owners[element], plain, strict=True):
+                attributes[name] = item
     edges = one_way(arcs)
     return graph_of(nodes, arcs if edges is None else edges, edges is None, about)
+
+
+def _element_of(data: Any, name: str, value: Any) -> str | None:
+    """PyTorch Geometric goes by length alone, which misleads in tiny graphs and broken ones."""
+    if not isinstance(value, list | tuple) or "index" in name or name == "face":
+        return None
+    if name in ("x", "pos"):
+        return "node"
+    if name in ("edge_attr", "edge_weight", "edge_type"):
+        return "edge"
+    if name == "y" and len(value) == 1:
+        return None
+    return "node" if data.is_node_attr(name) else "edge" if data.is_edge_attr(name) else None

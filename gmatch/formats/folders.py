@@ -1,0 +1,78 @@
+"""Which files of a folder hold graphs, and the classes that its CXL lists give them."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import networkx as nx
+
+from gmatch.formats.gxl import listed_files
+from gmatch.formats.source import Source
+from gmatch.formats.table import BY_SUFFIX, format_of, read_file
+from gmatch.formats.tudataset import is_adjacency_file
+
+_HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
+_NOTES = re.compile(r".*read_?me.*|(licen[cs]e|copying)\b.*|notes?|change(s|log)", re.IGNORECASE)
+
+
+def read_folder(folder: Path, format: str | None, directed: bool) -> list[nx.Graph]:
+    paths = sorted(_files(folder, frozenset()), key=_natural_order)
+    classes = defaultdict(set)
+    for listing in (source for source in map(Source, paths) if source.suffix == ".cxl"):
+        for path, kind, _ in listed_files(listing):
+            classes[os.path.abspath(path)].add(kind)
+    graphs = []
+    for path, name in _formats(paths, format).items():
+        found = read_file(Source(path, directed), name)
+        if len(kinds := classes[os.path.abspath(path)] - {None}) == 1:
+            for graph in found:
+                graph.graph["class"] = next(iter(kinds))
+        graphs += found
+    return graphs
+
+
+def _files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """Links are followed, but not in circles. A broken one is an error when it is read."""
+    above |= {folder.resolve()}
+    for path in folder.iterdir():
+        if path.name.startswith(_HIDDEN):
+            continue
+        if path.is_dir():
+            yield from () if path.resolve() in above else _files(path, above)
+        elif path.is_file() or not path.exists():
+            source = Source(path)
+            if source.suffix in BY_SUFFIX or not _NOTES.fullmatch(source.stem):
+                yield path
+
+
+def _natural_order(path: Path) -> list[int | str]:
+    parts = re.split("([0-9]+)", str(path))
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)]
+
+
+def _formats(paths: list[Path], wanted: str | None) -> dict[Path, str]:
+    data_sets = {path.parent for path in paths if is_adjacency_file(Source(path))}
+    named: dict[Path, str] = {}
+    texts, others = [], []
+    for source in map(Source, paths):  # One at a time, so that no content is kept.
+        is_text = source.suffix == ".txt"
+        if is_text and source.path.parent in data_sets and not is_adjacency_file(source):
+            continue
+        if source.suffix not in BY_SUFFIX:
+            (texts if is_text else others).append(source.path)
+        if wanted in (None, "tve", "edgelist", "tudataset") or not is_text:
+            name = format_of(source)
+            if name is not None and (name == wanted or (wanted is None and name != "cxl")):
+                named[source.path] = name
+    if wanted is not None:
+        return named or dict.fromkeys(texts or others, wanted)
+    # Any two words make an edge, so a list of classes would pass for a graph.
+    doubtful = [path for path in texts if named[path] == "edgelist"]
+    if doubtful and (formats := set(named.values()) - {"edgelist"}):
+        raise Source(doubtful[0]).error(
+            f"it may be no graph, as the folder also holds {' and '.join(sorted(formats))} files. "
+            "Give the format to read, or end this file's name in .edges"
+        )
+    return named

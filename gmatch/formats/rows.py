@@ -1,0 +1,113 @@
+"""The rows and cells of a text table, whichever separator it has."""
+
+import ast
+import csv
+import io
+import re
+from typing import Any, NamedTuple
+
+from gmatch.formats.source import Source
+
+_QUOTED = re.compile(r'"[^"]*"')
+_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_COMMENT_OR_DICT = re.compile(r"\s[#{]")
+_TWO_WORDS_AND_A_TAB = re.compile(r"\S+ +\S+ *\t[-+.,0-9eE]+")
+_ENDS_NAMED = re.compile(r"(?=.*\b(source|from|src)\b)(?=.*\b(target|to|dst)\b)", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    written: dict[Any, Any]  # The dict that `networkx.write_edgelist` puts after an edge.
+
+
+def separator_of(source: Source, is_csv: bool) -> str | None:
+    """None stands for any white space."""
+    lines = (_QUOTED.sub('""', line) for _, line in source.lines())
+    first = next(lines, "")
+    if re.fullmatch("sep=.", first, re.IGNORECASE):
+        return first[-1]
+    if is_csv:  # A title may have none. Commas come last, as they also mark decimals.
+        marks = (mark for line in (first, *lines) for mark in "\t;,|" if mark in line)
+        return next(marks, None)
+    if any(_COMMENT_OR_DICT.search(line) for _, line in source.lines()):
+        first = _COMMENT_OR_DICT.split(first)[0].replace("\t", " ")
+    elif "\t" in first and " " in source.text:
+        # Only tabs can set apart names with spaces. But "a b<tab>0.5" is a weighted edge.
+        rest = [first, *lines]
+        if all("\t" in line for line in rest) and not all(
+            map(_TWO_WORDS_AND_A_TAB.fullmatch, rest)
+        ):
+            return "\t"
+    ends = "".join(first.split()[:2])
+    return next((mark for mark in ";,|" if mark in ends), None)
+
+
+def spaced_rows(source: Source) -> list[Row]:
+    rows = []
+    for number, line in source.lines():
+        cells: list[str] = []
+        written = {}
+        for word in _WORD.finditer(line):
+            if word[0][0] == "{":
+                written = _written_attributes(source, line[word.start() :], number)
+            if word[0][0] in "#{":
+                break
+            if word[2] and word[2].startswith('"'):
+                raise source.error("a quote is never closed", number)
+            cells.append(word[2] or word[1])
+        rows.append(Row(number, cells, written))
+    return rows
+
+
+def separated_rows(source: Source, separator: str) -> list[Row]:
+    lines = io.StringIO(source.text, newline="").readlines()
+    start = _start(lines, separator)
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    line = start + 1
+    try:
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            # Spreadsheets add empty columns, and leave out empty cells at the end of a row.
+            while cells and not cells[-1]:
+                cells.pop()
+            # "#python" may be a node, so a comment here needs a space.
+            if cells and not re.match(r"\s*[#%]+\s", lines[line - 1]):
+                width = len(rows[0].cells) if rows else 0
+                rows.append(Row(line, cells + [""] * (width - len(cells)), {}))
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise source.error(f"it is not valid CSV: {error}", line) from error
+    return rows
+
+
+def _start(lines: list[str], separator: str) -> int:
+    """The number of lines above the table: comments, and titles if a header follows them."""
+    first_title = None
+    for at, line in enumerate(lines):
+        filled = [cell for cell in line.split(separator) if cell.strip()]
+        is_header = len(filled) > 1 and _ENDS_NAMED.match(line) is not None
+        if line.lstrip().startswith(("#", "%")):
+            if is_header and all(len(cell.strip("#% ").split()) <= 1 for cell in filled):
+                lines[at] = line.lstrip("#% ")  # As NumPy writes a header.
+                return at
+        elif len(filled) > 1:
+            return at if is_header or first_title is None else first_title
+        elif filled and first_title is None and not line.lower().startswith("sep="):
+            first_title = at
+    return len(lines) if first_title is None else first_title
+
+
+def _written_attributes(source: Source, text: str, line: int) -> dict[Any, Any]:
+    try:
+        return {**ast.literal_eval(text)}
+    except (
+        ValueError,
+        TypeError,
+        SyntaxError,
+        RecursionError,
+        MemoryError,
+        OverflowError,
+    ) as error:
+        raise source.error(f"{text!r} is no dict of plain values", line) from error
