@@ -1,6 +1,7 @@
 """The NetworkX backend "gmatch". The functions have NetworkX's signatures and meanings."""
 
 from collections.abc import Callable, Iterator
+from numbers import Number
 from typing import Any
 
 import networkx as nx
@@ -10,6 +11,8 @@ from gmatch.integrations.edit_paths import EdgePath, NodePath, PathSearch
 
 Callback = Callable[..., Any] | None
 
+#: A cost such as 1 - cos, in single precision, can come out this far below 0.
+_ROUNDED_ZERO = -1e-6
 _EXPECTED_FAILURES = {
     "test_symmetry_with_custom_matching": "in gmatch a loop cannot stand in for an edge",
     "test_graph_edit_distance_roots_and_timeout": "gmatch has an answer however short the timeout",
@@ -18,6 +21,8 @@ _EXPECTED_FAILURES = {
 
 def convert_from_nx(graph: nx.Graph, *_args: Any, **_options: Any) -> nx.Graph:
     """The graph itself: it keeps all that the callbacks read, and it cannot go stale."""
+    # NetworkX has just made a place to cache this, and would warn whenever it used it.
+    (getattr(graph, "__networkx_cache__", None) or {}).get("backends", {}).pop("gmatch", None)
     return graph
 
 
@@ -33,34 +38,58 @@ def on_start_tests(items: list[Any]) -> None:
             item.add_marker(pytest.mark.xfail(reason=_EXPECTED_FAILURES[item.name]))
 
 
+def _as_cost(callback: Callback, default: float) -> Any:
+    """NetworkX puts its callbacks' results in arrays, which takes more than real numbers."""
+    if callback is None:
+        return default
+
+    def cost(*attributes: Any) -> Any:
+        value = callback(*attributes)
+        value = value.item() if hasattr(value, "item") else value
+        value = float(value) if isinstance(value, Number) else value  # type: ignore[arg-type]
+        return 0.0 if isinstance(value, float) and _ROUNDED_ZERO < value < 0 else value
+
+    return cost
+
+
+def _substitution(cost: Callback, matches: Callback) -> Any:
+    if cost is None and matches is not None:
+        return lambda a, b: 0.0 if matches(a, b) else 1.0
+    return _as_cost(cost, 0)
+
+
 def _search(
     G1: nx.Graph,
     G2: nx.Graph,
-    callbacks: tuple[Callback, ...],
-    upper_bound: float | None,
+    node_match: Callback = None,
+    edge_match: Callback = None,
+    node_subst_cost: Callback = None,
+    node_del_cost: Callback = None,
+    node_ins_cost: Callback = None,
+    edge_subst_cost: Callback = None,
+    edge_del_cost: Callback = None,
+    edge_ins_cost: Callback = None,
+    upper_bound: float | None = None,
     roots: Any = None,
     timeout: float | None = None,
 ) -> PathSearch:
-    for graph in G1, G2:  # NetworkX would warn on every use of its cached "conversion".
-        (getattr(graph, "__networkx_cache__", None) or {}).get("backends", {}).pop("gmatch", None)
     pinned = {}
     if roots:
         u, v = roots
         if u not in G1 or v not in G2:
             raise nx.NodeNotFound("Root node not in graph.")
         pinned = {u: v}
-    if timeout is not None and timeout <= 0:
+    if timeout is not None and not timeout > 0:
         raise nx.NetworkXError("Timeout value must be greater than 0")
-
-    def substitution(cost: Callback, matches: Callback) -> Any:
-        if cost is None and matches is not None:
-            return lambda a, b: 0 if matches(a, b) else 1
-        return cost or 0
-
-    node_match, edge_match, node_sub, node_del, node_ins, edge_sub, edge_del, edge_ins = callbacks
-    nodes = substitution(node_sub, node_match), node_del or 1, node_ins or 1
-    edges = substitution(edge_sub, edge_match), edge_del or 1, edge_ins or 1
-    return PathSearch(G1, G2, Costs(*nodes, *edges), pinned, upper_bound, timeout)
+    costs = Costs(
+        _substitution(node_subst_cost, node_match),
+        _as_cost(node_del_cost, 1),
+        _as_cost(node_ins_cost, 1),
+        _substitution(edge_subst_cost, edge_match),
+        _as_cost(edge_del_cost, 1),
+        _as_cost(edge_ins_cost, 1),
+    )
+    return PathSearch(G1, G2, costs, pinned, upper_bound, timeout)
 
 
 def graph_edit_distance(
@@ -80,7 +109,7 @@ def graph_edit_distance(
 ) -> float | None:
     costs = node_subst_cost, node_del_cost, node_ins_cost, edge_subst_cost, edge_del_cost
     callbacks = node_match, edge_match, *costs, edge_ins_cost
-    best = _search(G1, G2, callbacks, upper_bound, roots, timeout).best()
+    best = _search(G1, G2, *callbacks, upper_bound, roots, timeout).best()
     return None if best is None else best.upper_bound
 
 
@@ -102,20 +131,24 @@ def optimize_edit_paths(
 ) -> Iterator[tuple[NodePath, EdgePath, float]]:
     costs = node_subst_cost, node_del_cost, node_ins_cost, edge_subst_cost, edge_del_cost
     callbacks = node_match, edge_match, *costs, edge_ins_cost
-    search = _search(G1, G2, callbacks, upper_bound, roots, timeout)
-    return search.paths(all_optimal=not strictly_decreasing)
+    search = _search(G1, G2, *callbacks, upper_bound, roots, timeout)
+    best = None
+    for best in search.improvements():
+        yield *search.path(best.mapping), best.upper_bound
+    if best is not None and not strictly_decreasing:
+        for mapping in search.ties(best):
+            yield *search.path(mapping), best.upper_bound
 
 
-def optimize_graph_edit_distance(
-    G1: nx.Graph, G2: nx.Graph, *callbacks: Any, **options: Any
-) -> Iterator[float]:
-    return (cost for _, _, cost in optimize_edit_paths(G1, G2, *callbacks, **options))
+def optimize_graph_edit_distance(*arguments: Any, **options: Any) -> Iterator[float]:
+    for found in _search(*arguments, **options).improvements():
+        yield found.upper_bound
 
 
 def optimal_edit_paths(
-    G1: nx.Graph, G2: nx.Graph, *callbacks: Any, **options: Any
+    *arguments: Any, **options: Any
 ) -> tuple[list[tuple[NodePath, EdgePath]], float | None]:
-    options["strictly_decreasing"] = False
-    found = list(optimize_edit_paths(G1, G2, *callbacks, **options))
-    least = found[-1][2] if found else None
-    return [(nodes, edges) for nodes, edges, cost in found if cost == least], least
+    search = _search(*arguments, **options)
+    if (best := search.best()) is None:
+        return [], None
+    return list(map(search.path, [best.mapping, *search.ties(best)])), best.upper_bound
