@@ -88,7 +88,7 @@ def curves(folder):
         panel.grid(alpha=0.3)
     panels[0].set(ylabel="% above the optimum", ylim=(0, None))
     panels[0].legend()
-    figure.savefig("docs/learned_against_local.png", dpi=90)
+    figure.savefig("docs/pictures/learned_against_local.png", dpi=90)
 
 
 if __name__ == "__main__":

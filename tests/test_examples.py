@@ -42,3 +42,21 @@ def test_label_and_train(run, tmp_path):
 
 def test_search_collection(run):
     assert "nearest three: Neighbors([(42, " in run("search_collection.py")
+
+
+def percentages(output):
+    return [float(figure) for figure in re.findall(r"([\d.]+)%", output)]
+
+
+def test_align_networks(run, tmp_path):
+    assert percentages(run("align_networks.py", tmp_path / "out.png"))[0] > 95
+    assert (tmp_path / "out.png").exists()
+
+
+def test_learn_to_match(run):
+    assert percentages(run("learn_to_match.py"))[0] > 80
+
+
+def test_learn_from_classes(run):
+    edit_distance, learned = percentages(run("learn_from_classes.py"))
+    assert learned > max(edit_distance, 90)

@@ -136,8 +136,10 @@ class Model:
             blocks = dense.substitute[0, :n, :m], dense.delete[0, :n], dense.insert[0, :m]
             plan = SparsePlan(torch.arange(m).repeat(n, 1), *blocks)
         shares, deleted, inserted = (block.cpu().double().numpy() for block in plan[1:])
-        candidates = plan.candidates.cpu().numpy()
-        return Correspondence(list(G1), list(G2), deleted, inserted, candidates, shares)
+        # A few Sinkhorn iterations balance only one side exactly, and not always this one.
+        total = (shares.sum(1) + deleted).clip(np.finfo(float).tiny)
+        candidates, shares = plan.candidates.cpu().numpy(), shares / total[:, None]
+        return Correspondence(list(G1), list(G2), deleted / total, inserted, candidates, shares)
 
     def save(self, path: PathLike) -> None:
         """Write one file, of weights and JSON. It holds no code."""

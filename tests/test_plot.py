@@ -1,0 +1,110 @@
+import io
+
+import matplotlib.pyplot as plt
+import networkx as nx
+import numpy as np
+import pytest
+from matplotlib.colors import to_hex
+
+import gmatch
+
+NAMED = {"node_label": "label", "edge_label": "label"}
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+@pytest.fixture(scope="module")
+def molecules():
+    return gmatch.generate.molecules(8, nodes=(5, 8))
+
+
+@pytest.fixture(scope="module")
+def model(molecules):
+    labels = gmatch.label_pairs(molecules, **NAMED)
+    return gmatch.learned.train(labels, validation=labels, encoder="sat_subtree", epochs=2)
+
+
+def drawn(figure):
+    figure.savefig(io.BytesIO(), format="png", dpi=30)
+    return figure
+
+
+def colour_counts(figure):
+    """For each panel: how many nodes and edges have each colour of the legend."""
+    legend = figure.legends[0]
+    names = {
+        to_hex(patch.get_facecolor()): text.get_text()
+        for patch, text in zip(legend.get_patches(), legend.get_texts(), strict=True)
+    }
+    return [
+        [names[to_hex(c)] for dots in axes.collections for c in dots.get_facecolors()]
+        + [names[to_hex(line.get_edgecolor())] for line in axes.patches]
+        for axes in figure.axes
+    ]
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+def test_every_edit_is_coloured_and_partners_share_a_place(kind):
+    rng, graphs = np.random.default_rng(1), [kind(), kind()]
+    for graph, size in zip(graphs, (6, 5), strict=True):
+        graph.add_nodes_from((u, {"label": rng.choice(list("CN"))}) for u in range(size))
+        for u, v, label in rng.integers(size, size=(9, 3)).tolist():
+            graph.add_edge(u, v, label=label % 2)
+    found = gmatch.match(*graphs, **NAMED)
+    figure = drawn(gmatch.plot.match(*graphs, found, **NAMED))
+
+    left, right = colour_counts(figure)
+    verbs = [edit.kind[5:] for edit in found.edits]
+    assert (left.count("deleted"), left.count("inserted")) == (verbs.count("del"), 0)
+    assert (right.count("deleted"), right.count("inserted")) == (0, verbs.count("ins"))
+    assert left.count("substituted") == right.count("substituted") == verbs.count("sub")
+    ours, theirs = (axes.collections[0].get_offsets() for axes in figure.axes)
+    assert np.array_equal(ours[list(found.mapping)], theirs[list(found.mapping.values())])
+
+
+def test_users_text_stays_text():
+    graph = nx.path_graph([r"$\nope{$", "a_b%"])
+    graph.name = r"$\frac{$ price"
+    figure = drawn(gmatch.plot.match(graph, nx.Graph(), gmatch.match(graph, nx.Graph())))
+    assert [text.get_text() for text in figure.axes[0].texts] == list(graph)
+    assert figure.axes[0].get_title() == graph.name
+
+
+def test_what_cannot_be_drawn_is_refused():
+    G1, G2 = nx.path_graph("ab"), nx.path_graph(3)
+    found = gmatch.match(G1, G2)
+    with pytest.raises(ValueError, match="in this order"):
+        gmatch.plot.match(G2, G1, found)
+    with pytest.raises(ValueError, match="too large to draw"):
+        gmatch.plot.match(nx.path_graph(501), G2, found)
+    with pytest.raises(TypeError, match="float"):
+        gmatch.plot.match(G1, G2, 2.0)
+
+
+def test_the_heat_map_holds_the_soft_matching(model, molecules):
+    soft = model.correspondence(*molecules[:2])
+    cells = drawn(gmatch.plot.correspondence(soft)).axes[0].images[0].get_array()
+    assert np.array_equal(cells[:-1, :-1], soft.probabilities.toarray())
+    assert np.array_equal(cells[:-1, -1], soft.deleted)
+    assert np.array_equal(cells[-1, :-1], soft.inserted)
+
+
+def test_attention(model, molecules):
+    def colours(*arguments):
+        return drawn(gmatch.plot.attention(*arguments)).axes[0].collections[0].get_array()
+
+    assert colours(model, molecules[0], 1).sum() == pytest.approx(1)
+    assert colours(np.arange(4).reshape(2, 2), nx.path_graph("ab"), "b").tolist() == [2, 3]
+    with pytest.raises(ValueError, match="sat_subtree"):
+        colours(gmatch.learned.shipped_model(), molecules[0], 1)
+
+
+def test_history(model):
+    lines = drawn(gmatch.plot.history(model)).axes[0].lines
+    assert {f"{line.get_label()}_loss": list(line.get_ydata()) for line in lines} == {
+        name: model.history[name] for name in ("training_loss", "validation_loss")
+    }
