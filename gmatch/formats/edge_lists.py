@@ -1,6 +1,7 @@
 """One edge a line: which columns of a table are the ends, and what the others hold."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from gmatch.formats.source import Source, integer_or_text, is_number
 
 _END_NAMES = [("source", "target"), ("from", "to"), ("src", "dst")]
 _END_NAMES_OR_NODES = [("u", "v"), ("node1", "node2"), ("start", "end")]
-_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([,.\s][0-9]{3})+([.,][0-9]*)?")
 _NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None"}
 _ADD_A_HEADER = "Name the two ends' columns 'source' and 'target' in a header"
 
@@ -36,12 +37,14 @@ def _graph(source: Source, separator: str | None) -> nx.Graph:
     else:
         names = first.cells
         rows = [row for row in rows if row.cells != names]  # Joined files repeat their header.
+        if not rows:
+            raise source.error("it holds a header and no edges", first.line)
         if len(set(names)) < len(names) or "" in names[1:]:
             raise source.error("each column needs a name of its own", first.line)
 
     stated = set()
     for place in (place for place in range(len(first.cells)) if place not in ends):
-        values = _column(source, [(row.line, row.cells[place]) for row in rows])
+        values = _column(source, [(row.line, row.cells[place]) for row in rows], separator)
         is_text = any(isinstance(value, str) for value in values)
         name = names[place] if names else "label" if is_text else "weight"
         if name == "Type" and set(values) <= {"Directed", "Undirected"}:  # As Gephi exports.
@@ -86,7 +89,7 @@ def _ends_in_header(source: Source, rows: list[Row], is_expected: bool) -> list[
     ends = [names.index(name) for name in known[0]] if known else [0, 1]
     comes_again = any(cells[end] in first[:2] for cells in below for end in ends)
     heads_numbers = any(all(map(is_number, column)) for column in zip(*below, strict=True))
-    if heads_numbers or (known and is_expected and not comes_again):
+    if not comes_again and (heads_numbers or (known and is_expected)):
         # Among more columns, only twins such as "gene1" and "gene2" are surely the ends.
         are_twins = all(names[:2]) and names[0][:-1] == names[1][:-1]
         if known or are_twins or (len(names) == 2 and names[0] not in ("", "id", "index")):
@@ -119,11 +122,20 @@ def _node_ids(source: Source, rows: list[Row], ends: list[int]) -> dict[str, int
     # pandas and NumPy write the node 1 as "1.0" in a column of floats.
     if all(not isinstance(x, str) and abs(x) < 2**53 and x == int(x) for x in numbers.values()):
         return {cell: int(number) for cell, number in numbers.items()}
-    marked = [cell for cell in lines if cell[0] in "#%" and cell[1:] in lines]
-    if marked and not any(cell[0] in "#%" for cell in rows[0].cells) and is_number(marked[0][1:]):
-        reason = f"{marked[0]!r} could be a node or begin a comment; a comment needs a space"
-        raise source.error(reason, lines[marked[0]])
+    words = [cell for cell, number in numbers.items() if isinstance(number, str)]
+    if 0 < len(words) < len(lines) / 2 and all(map(_is_spoilt_number, words)):
+        reason = f"the other nodes are numbers, and {words[0]!r} is none; mend or delete the row"
+        raise source.error(reason, lines[words[0]])
+    spellings: dict[str, str] = {}
+    for cell in words:
+        if (other := spellings.setdefault(unicodedata.normalize("NFC", cell), cell)) != cell:
+            raise source.error(f"{cell!a} and {other!a} look alike; use one spelling", lines[cell])
     return {cell: integer_or_text(cell) for cell in lines}
+
+
+def _is_spoilt_number(cell: str) -> bool:
+    """Such as "NA", "#REF!" or "2 #note", but not a name such as "root"."""
+    return cell in _NO_NUMBER or not cell[0].isalnum() or cell.split()[0].isdigit()
 
 
 def _number_or_text(cell: str) -> int | float | str:
@@ -133,20 +145,23 @@ def _number_or_text(cell: str) -> int | float | str:
     return whole if isinstance(whole, int) else float(cell)
 
 
-def _column(source: Source, cells: Sequence[tuple[int, str]]) -> list[Any]:
+def _column(source: Source, cells: Sequence[tuple[int, str]], separator: str | None) -> list[Any]:
     """Each number is one even among words, so that a label is the same in every file."""
     filled = [(line, cell) for line, cell in cells if cell not in _NO_NUMBER]
     if not filled or not all(
-        is_number(cell.replace(",", ".")) or _GROUPED.fullmatch(cell) for _, cell in filled
+        is_number(cell.replace(",", ".")) or _THOUSANDS.fullmatch(cell) for _, cell in filled
     ):
         return [_number_or_text(cell) if cell else None for _, cell in cells]
-    with_comma = [(line, cell) for line, cell in filled if "," in cell]
-    if with_comma and (
-        any("." in cell or cell.count(",") > 1 for _, cell in filled)
-        or all(_GROUPED.fullmatch(cell) for _, cell in with_comma)
-    ):
-        line, cell = with_comma[0]
-        reason = f"the comma in {cell!r} could mark decimals or thousands; write a plain number"
+    marks = {mark for _, cell in filled for mark in ",." if mark in cell}
+    # Where semicolons separate the cells, "1.200" may be twelve hundred too.
+    doubtful = "," if "," in marks or separator != ";" else "."
+    marked = [(line, cell) for line, cell in filled if doubtful in cell]
+    unclear = [(line, cell) for line, cell in filled if not is_number(cell.replace(",", "."))]
+    if len(marks) > 1 or all(_THOUSANDS.fullmatch(cell) for _, cell in marked):
+        unclear += marked
+    if unclear:
+        line, cell = unclear[0]
+        reason = f"the marks in {cell!r} could be for decimals or thousands; write a plain number"
         raise source.error(reason, line)
     return [
         None if cell in _NO_NUMBER else _number_or_text(cell.replace(",", ".")) for _, cell in cells

@@ -55,7 +55,8 @@ def _natural_order(path: Path) -> list[int | str]:
 def _formats(paths: list[Path], wanted: str | None) -> dict[Path, str]:
     data_sets = {path.parent for path in paths if is_adjacency_file(Source(path))}
     named: dict[Path, str] = {}
-    texts, others = [], []
+    texts: list[Path] = []
+    others: list[Path] = []
     for source in map(Source, paths):  # One at a time, so that no content is kept.
         is_text = source.suffix == ".txt"
         if is_text and source.path.parent in data_sets and not is_adjacency_file(source):

@@ -1,7 +1,6 @@
 """SDF and SMILES, through RDKit."""
 
 import io
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,8 +10,6 @@ import networkx as nx
 from gmatch.extras import require
 from gmatch.formats.source import Source
 from gmatch.integrations.convert import to_networkx
-
-_BOND = re.compile(r"[ 0-9]{9,}\s*")
 
 
 def read_sdf(source: Source) -> list[nx.Graph]:
@@ -35,13 +32,7 @@ def _molecule(record: list[str]) -> Any:
     record = record if "".join(record[:extra]).strip() else record[extra:]
     supplier = require("rdkit.Chem", "rdkit").SDMolSupplier()
     supplier.SetData("".join(record), sanitize=False)
-    molecule = next(iter(supplier), None)
-    if molecule is not None and "V3000" not in record[3]:
-        # RDKit passes over bonds that the counts leave out.
-        after = record[4 + molecule.GetNumAtoms() + molecule.GetNumBonds() :]
-        if after and _BOND.fullmatch(after[0]):
-            raise ValueError("it has more bonds than its counts line says")
-    return molecule
+    return next(iter(supplier), None)
 
 
 def read_smiles(source: Source) -> list[nx.Graph]:

@@ -4,14 +4,16 @@ import ast
 import csv
 import io
 import re
+from itertools import chain
 from typing import Any, NamedTuple
 
 from gmatch.formats.source import Source
 
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
-_COMMENT_OR_DICT = re.compile(r"\s[#{]")
-_TWO_WORDS_AND_A_TAB = re.compile(r"\S+ +\S+ *\t[-+.,0-9eE]+")
+_COMMENT = re.compile(r"\s*[#%]+\s")  # With a space, as "#python" may be a node.
+_COMMENT_OR_DICT = re.compile(r"\s(#\s|\{)")
+_WEIGHTED_EDGE = re.compile(r"\S+\s+\S+\s+[-+.,0-9eE]+")
 _ENDS_NAMED = re.compile(r"(?=.*\b(source|from|src)\b)(?=.*\b(target|to|dst)\b)", re.IGNORECASE)
 
 
@@ -28,16 +30,14 @@ def separator_of(source: Source, is_csv: bool) -> str | None:
     if re.fullmatch("sep=.", first, re.IGNORECASE):
         return first[-1]
     if is_csv:  # A title may have none. Commas come last, as they also mark decimals.
-        marks = (mark for line in (first, *lines) for mark in "\t;,|" if mark in line)
+        marks = (mark for line in chain([first], lines) for mark in "\t;,|" if mark in line)
         return next(marks, None)
     if any(_COMMENT_OR_DICT.search(line) for _, line in source.lines()):
         first = _COMMENT_OR_DICT.split(first)[0].replace("\t", " ")
     elif "\t" in first and " " in source.text:
         # Only tabs can set apart names with spaces. But "a b<tab>0.5" is a weighted edge.
         rest = [first, *lines]
-        if all("\t" in line for line in rest) and not all(
-            map(_TWO_WORDS_AND_A_TAB.fullmatch, rest)
-        ):
+        if all("\t" in line for line in rest) and not all(map(_WEIGHTED_EDGE.fullmatch, rest)):
             return "\t"
     ends = "".join(first.split()[:2])
     return next((mark for mark in ";,|" if mark in ends), None)
@@ -72,8 +72,7 @@ def separated_rows(source: Source, separator: str) -> list[Row]:
             # Spreadsheets add empty columns, and leave out empty cells at the end of a row.
             while cells and not cells[-1]:
                 cells.pop()
-            # "#python" may be a node, so a comment here needs a space.
-            if cells and not re.match(r"\s*[#%]+\s", lines[line - 1]):
+            if cells and not _COMMENT.match(lines[line - 1]):
                 width = len(rows[0].cells) if rows else 0
                 rows.append(Row(line, cells + [""] * (width - len(cells)), {}))
             line = start + reader.line_num + 1
@@ -92,6 +91,8 @@ def _start(lines: list[str], separator: str) -> int:
             if is_header and all(len(cell.strip("#% ").split()) <= 1 for cell in filled):
                 lines[at] = line.lstrip("#% ")  # As NumPy writes a header.
                 return at
+            if first_title is None and len(filled) > 1 and not _COMMENT.match(line):
+                first_title = at
         elif len(filled) > 1:
             return at if is_header or first_title is None else first_title
         elif filled and first_title is None and not line.lower().startswith("sep="):

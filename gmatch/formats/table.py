@@ -48,6 +48,8 @@ def format_of(source: Source) -> str | None:
 def read_file(source: Source, format: str) -> list[nx.Graph]:
     """The graphs, named after the file where it gives them no name."""
     graphs = FORMATS[format].read(source)
+    if not graphs:
+        raise source.error(f"it holds no graphs as {format}")
     for number, graph in enumerate(graphs):
         graph.name = graph.name or (source.stem if len(graphs) == 1 else f"{source.stem}:{number}")
     return graphs

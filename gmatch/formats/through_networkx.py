@@ -16,11 +16,12 @@ _IN_GML = re.compile(r'"[^"]*"|(#.*)|(?<![\w.])([0-9]++)([eE][-+]?[0-9]+)')
 
 def read_graphml(source: Source) -> list[nx.Graph]:
     root = parse_xml(source, "graphml")
-    keys = {key.need("id", source): key.attributes for key in root.walk("key")}
+    kinds = {
+        key.need("id", source): key.attributes.get("attr.type", "") for key in root.walk("key")
+    }
     for data in root.walk("data"):
-        key = keys.get(data.need("key", source))
-        if not data.children:
-            _check_value(source, key and key.get("attr.type", ""), "".join(data.pieces), data.line)
+        text = "" if data.children else "".join(data.pieces)
+        _check_value(source, kinds.get(data.need("key", source)), text, data.line)
     for element in root.walk("graph"):
         check_children(element, {"node", "edge", "data", "desc"}, source)
     drafts = _skeletons(source, root, "edgedefault")
@@ -41,12 +42,13 @@ def read_graphml(source: Source) -> list[nx.Graph]:
 def read_gexf(source: Source) -> list[nx.Graph]:
     root = parse_xml(source, "gexf")
     for tag in "node", "edge":
-        kinds = {"weight": "double"} | {
-            attribute.need("id", source): attribute.need("type", source)
-            for group in root.walk("attributes")
-            if group.attributes.get("class") == tag
-            for attribute in group.walk("attribute")
-        }
+        kinds = {"weight": "double"}
+        groups = (each for each in root.walk("attributes") if each.attributes.get("class") == tag)
+        for attribute in (each for group in groups for each in group.walk("attribute")):
+            kinds[attribute.need("id", source)] = attribute.need("type", source)
+            if (tag, attribute.need("title", source)) == ("node", "label"):
+                reason = "each node's own label would overwrite this attribute; rename it"
+                raise source.error(reason, attribute.line)
         for group in root.walk(f"{tag}s"):
             check_children(group, {tag}, source)
             for value in group.walk("attvalue"):

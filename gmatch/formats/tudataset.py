@@ -26,9 +26,11 @@ def read_tudataset(source: Source) -> list[nx.Graph]:
     if not indicator.path.is_file():
         raise source.error(f"a TUDataset needs {indicator.path.name} beside this file")
     owners, arcs = _integers(indicator, 1), _integers(source, 2)
+    if not arcs:
+        raise source.error("it holds no edges")
     first_graph = min([1, *(graph for _, [graph] in owners)])
     first_node = 0 if any(0 in ends for _, ends in arcs) else 1
-    if first_graph < first_node and arcs and not any(len(owners) in ends for _, ends in arcs):
+    if first_graph < first_node and not any(len(owners) in ends for _, ends in arcs):
         reason = "the graphs count from 0, and the nodes could count from 0 or 1; count both from 1"
         raise source.error(reason, arcs[0][0])
     for line, [graph] in owners:
@@ -102,9 +104,9 @@ def _rows(source: Source) -> Rows:
 def _integers(source: Source, width: int) -> Rows:
     rows = _rows(source)
     for line, values in rows:
-        if len(values) != width or not all(isinstance(value, int) for value in values):
+        if len(values) != width or not all(value % 1 == 0 for value in values):
             raise source.error(f"expected {width} whole number{'s' * (width > 1)}", line)
-    return rows
+    return [(line, list(map(int, values))) for line, values in rows]
 
 
 def _attributes(source: Source, element: str, count: int) -> list[dict[str, Any]]:
