@@ -110,7 +110,7 @@ def graph_edit_distance(
     costs = node_subst_cost, node_del_cost, node_ins_cost, edge_subst_cost, edge_del_cost
     callbacks = node_match, edge_match, *costs, edge_ins_cost
     best = _search(G1, G2, *callbacks, upper_bound, roots, timeout).best()
-    return None if best is None else best.upper_bound
+    return None if best is None else best.cost
 
 
 def optimize_edit_paths(
@@ -134,15 +134,15 @@ def optimize_edit_paths(
     search = _search(G1, G2, *callbacks, upper_bound, roots, timeout)
     best = None
     for best in search.improvements():
-        yield *search.path(best.mapping), best.upper_bound
+        yield *search.path(best.mapping), best.cost
     if best is not None and not strictly_decreasing:
         for mapping in search.ties(best):
-            yield *search.path(mapping), best.upper_bound
+            yield *search.path(mapping), best.cost
 
 
 def optimize_graph_edit_distance(*arguments: Any, **options: Any) -> Iterator[float]:
     for found in _search(*arguments, **options).improvements():
-        yield found.upper_bound
+        yield found.cost
 
 
 def optimal_edit_paths(
@@ -151,4 +151,4 @@ def optimal_edit_paths(
     search = _search(*arguments, **options)
     if (best := search.best()) is None:
         return [], None
-    return list(map(search.path, [best.mapping, *search.ties(best)])), best.upper_bound
+    return list(map(search.path, [best.mapping, *search.ties(best)])), best.cost

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Hashable, Iterator
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 
@@ -13,8 +13,8 @@ from gmatch.costs import Costs
 from gmatch.edits import list_edits
 from gmatch.integrations.cheap_maps import ROUNDING, CheapMaps, Images
 from gmatch.packing.comparison import Comparison, node_positions
-from gmatch.result import Match
-from gmatch.solving.solver import is_beyond
+from gmatch.solving.options import Options
+from gmatch.solving.solver import Solver, is_beyond
 
 NodePath = list[tuple[Any, Any]]
 EdgePath = list[tuple[Any, Any]]
@@ -22,6 +22,12 @@ NodeMap = dict[Hashable, Hashable]
 
 #: Two costs this close, relatively, tie.
 _TOLERANCE = 1e-12
+
+
+class Found(NamedTuple):
+    mapping: NodeMap
+    cost: float
+    exact: bool
 
 
 class PathSearch:
@@ -43,23 +49,23 @@ class PathSearch:
             match(nx.path_graph(1), nx.path_graph(2), "local")  # Compiling takes no time off.
             self._deadline = time.monotonic() + timeout
 
-    def best(self) -> Match | None:
+    def best(self) -> Found | None:
         return self._solve("exact", self.G1, self.pinned, self.upper_bound)
 
-    def improvements(self) -> Iterator[Match]:
+    def improvements(self) -> Iterator[Found]:
         """A quick answer, a better one within about a second, and then the proved one."""
         least = math.inf
         for method in "local", "auto", "exact":
             found = self._solve(method, self.G1, self.pinned, self.upper_bound)
-            if found is not None and is_beyond(least, found.upper_bound):
-                least = found.upper_bound
+            if found is not None and is_beyond(least, found.cost):
+                least = found.cost
                 yield found
             if self._is_late() or (found is not None and found.exact):
                 return
 
-    def ties(self, best: Match) -> Iterator[NodeMap]:
+    def ties(self, best: Found) -> Iterator[NodeMap]:
         """The other maps that cost as little as `best`."""
-        most = best.upper_bound * (1 + _TOLERANCE)
+        most = best.cost * (1 + _TOLERANCE)
         pinned = dict(node_positions(self.G1, self.G2, self.pinned, "pinned").tolist())
         known, maps = self._as_images(best.mapping), CheapMaps(self._comparison, most, pinned)
         for images in maps.search(known, partial(self._complete, most), self._is_late):
@@ -86,7 +92,7 @@ class PathSearch:
     def _is_late(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def _solve(self, method: str, G1: nx.Graph, pinned: NodeMap, most: float) -> Match | None:
+    def _solve(self, method: str, G1: nx.Graph, pinned: NodeMap, most: float) -> Found | None:
         """The best map that holds these pairs, unless it costs more than `most`."""
         substitute = self.costs.node_sub
         if most < 0 or any(
@@ -95,16 +101,14 @@ class PathSearch:
         ):
             return None
         seconds = max(0.0, self._deadline - time.monotonic())
-        found = match(
-            G1,
-            self.G2,
-            method,
-            costs=self.costs,
-            pinned=pinned or None,
-            upper_bound=None if most == math.inf else most,
-            timeout=None if seconds == math.inf else seconds,
-        )
-        return None if is_beyond(found.upper_bound, most) else found
+        timeout, threshold = (None if limit == math.inf else limit for limit in (seconds, most))
+        options = Options(method, costs=self.costs, timeout=timeout, upper_bound=threshold)
+        # Not through `match`, whose list of edits would be a third of a small pair's time.
+        solver = Solver([G1], [self.G2], options, pinned=pinned or None)
+        answers = solver.solve_only_pair(keep_maps=True)
+        cost, targets = float(answers.upper[0]), list(self.G2)
+        mapping = {u: targets[j] for u, j in zip(G1, answers.maps.tolist(), strict=True) if j >= 0}
+        return None if is_beyond(cost, most) else Found(mapping, cost, answers.lower[0] == cost)
 
     def _complete(self, most: float, images: Images) -> Images | None:
         """A map that begins with `images` and costs at most `most`, or a rounding error more."""
