@@ -1,6 +1,9 @@
 """The subcommands, each a thin call into the library."""
 
 import importlib
+import math
+import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,85 +12,101 @@ import click
 from tqdm import tqdm
 
 import gmatch
-from gmatch.cli.inputs import (
+from gmatch.cli.errors import Commands
+from gmatch.cli.inputs import check_writable, read_inputs
+from gmatch.cli.options import (
+    AMOUNT,
+    COUNT,
     EXISTING,
+    NEW,
+    classical_options,
+    distance_options,
     graph_options,
     jobs_option,
     json_option,
-    learned_options,
-    method_options,
-    model_option,
-    read_inputs,
     seed_option,
     timeout_option,
 )
-from gmatch.cli.output import Commands, note, number, print_csv, print_json, printable
+from gmatch.cli.output import note, number, print_csv, print_figures, print_json, printable
+from gmatch.cli.picture import check_picture, write_picture
 from gmatch.solving.methods import METHODS
 from gmatch.solving.solver import is_beyond
 
-_NEW = click.Path(path_type=Path)
 
-
-@click.group(cls=Commands)
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(gmatch.__version__, prog_name="gmatch")
 def main() -> None:
-    """Graph edit distance, with bounds. A PATH is a graph file or a folder of them."""
+    """Graph edit distance, with bounds.
+
+    A PATH is a graph file or a folder of them. Labels count only when you name them:
+
+    \b
+      gmatch ged a.gxl b.gxl --node-label chem
+    """
 
 
 @main.command()
 @click.argument("paths", type=EXISTING, nargs=-1, required=True, metavar="PATH [PATH]")
 @graph_options
-@method_options
-@learned_options
-@click.option("--normalize", is_flag=True, help="Divide by the cost of replacing everything.")
+@distance_options
 @click.option("--edits", is_flag=True, help="List the edits too.")
-@click.option("--plot", type=_NEW, help="Draw the edits into this picture file.")
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the edits into this picture, such as out.png.",
+)
 @json_option
 def ged(
-    paths: list[Path], normalize: bool, edits: bool, plot: Path | None, as_json: bool, **given: Any
+    paths: list[Path], normalize: bool, edits: bool, plot: Path | None, as_json: bool, **flags: Any
 ) -> None:
     """Print the distance between two graphs, in two files or in one."""
-    drawing = plot and importlib.import_module("gmatch.plot")
-    [graphs], options = read_inputs([paths], given)
+    if plot:
+        check_picture(plot)
+    [graphs], options = read_inputs([paths], flags)
     if len(graphs) != 2:
         raise ValueError(f"ged compares two graphs, and found {len(graphs):,}; see gmatch pairwise")
     found = gmatch.match(graphs[0], graphs[1], **options)
-    distance = found.normalized if normalize else found.distance
-    if options["upper_bound"] is not None and is_beyond(found.lower_bound, options["upper_bound"]):
-        distance = float("inf")
+    most = options["upper_bound"]
+    is_far = most is not None and is_beyond(found.lower_bound, most)
+    distance = math.inf if is_far else found.normalized if normalize else found.distance
     if as_json:
-        names = "lower_bound", "upper_bound", "exact", "normalized", "estimate"
-        steps = [
-            {n: getattr(e, n) for n in ("kind", "source", "target", "cost")} for e in found.edits
-        ]
-        about = {name: getattr(found, name) for name in names}
-        print_json(
-            {"distance": distance, **about, "mapping": [*found.mapping.items()], "edits": steps}
-        )
+        print_json({"distance": distance, **_details(found)})
     else:
-        lines = [number(distance), *(str(edit) for edit in found.edits if edits)]
-        click.echo(printable("\n".join(lines)))
-        if not found.exact:
-            note(
-                f"Not proved: between {number(found.lower_bound)} and {number(found.upper_bound)}."
-            )
-    if drawing:
+        for line in number(distance), *map(str, found.edits if edits and not is_far else ()):
+            click.echo(printable(line))
+        if is_far:
+            note(f"The distance is above {number(most)}.")
+        elif not found.exact:
+            bounds = f"between {number(found.lower_bound)} and {number(found.upper_bound)}"
+            note(f"Not proved: {bounds}{', before normalizing' if normalize else ''}.")
+    if plot:
         labels = {name: options[name] for name in ("node_label", "edge_label")}
-        drawing.match(*graphs, found, **labels).savefig(plot, dpi=150)
+        write_picture(plot, *graphs, found, **labels)
+
+
+def _details(found: gmatch.Match) -> dict[str, Any]:
+    def fields(holder: object, *names: str) -> dict[str, Any]:
+        return {name: getattr(holder, name) for name in names}
+
+    return {
+        **fields(found, "lower_bound", "upper_bound", "exact", "normalized", "estimate"),
+        "mapping": list(found.mapping.items()),
+        "edits": [fields(edit, "kind", "source", "target", "cost") for edit in found.edits],
+    }
 
 
 @main.command()
 @click.argument("paths", type=EXISTING, nargs=-1, required=True, metavar="PATH...")
-@click.option("--others", type=EXISTING, multiple=True, help="The graphs of the columns.")
+@click.option(
+    "--others", type=EXISTING, multiple=True, help="Other graphs for the columns; may be repeated."
+)
 @graph_options
-@method_options
-@learned_options
-@click.option("--normalize", is_flag=True, help="Divide by the cost of replacing everything.")
+@distance_options
 @jobs_option
 @json_option
-def pairwise(paths: list[Path], others: list[Path], as_json: bool, **given: Any) -> None:
+def pairwise(paths: list[Path], others: list[Path], as_json: bool, **flags: Any) -> None:
     """Print the matrix of distances, as CSV."""
-    (rows, columns), options = read_inputs([paths, others], given)
+    (rows, columns), options = read_inputs([paths, others], flags)
     matrix = gmatch.pairwise(rows, columns or None, **options)
     ours, theirs = ([str(graph.name) for graph in graphs] for graphs in (rows, columns or rows))
     if as_json:
@@ -100,8 +119,8 @@ def pairwise(paths: list[Path], others: list[Path], as_json: bool, **given: Any)
 @main.command()
 @click.argument("collection", type=EXISTING)
 @click.argument("queries", type=EXISTING, nargs=-1, required=True, metavar="QUERY...")
-@click.option("--radius", type=float, help="Find every graph within this distance.")
-@click.option("-k", "--nearest", type=int, help="Find this many nearest graphs.")
+@click.option("--radius", type=AMOUNT, help="Find every graph within this distance.")
+@click.option("-k", "--nearest", type=COUNT, help="Find this many nearest graphs.")
 @graph_options
 @timeout_option
 @jobs_option
@@ -113,89 +132,108 @@ def search(
     nearest: int | None,
     timeout: float | None,
     as_json: bool,
-    **given: Any,
+    **flags: Any,
 ) -> None:
-    """Find the graphs of a collection that are near each query, as CSV."""
+    """Print the graphs of a collection near each query, as CSV.
+
+    Every distance is proved, which can take long for graphs that are far apart. A graph that
+    --timeout leaves open is listed as undecided.
+    """
     if (radius is None) == (nearest is None):
         raise click.UsageError("Give either --radius or --nearest.")
-    (graphs, asked), options = read_inputs([[collection], queries], given)
+    (graphs, asked), options = read_inputs([[collection], queries], flags)
     index = gmatch.Index(graphs, **options)
-    rows: list[list[Any]] = []
     find: Any = index.within if nearest is None else index.nearest
-    for query in tqdm(asked, unit="query", delay=2, mininterval=1):
-        found = find(query, radius if nearest is None else nearest, timeout=timeout)
-        for position, distance in [*found, *((position, None) for position in found.undecided)]:
-            rows.append([str(query.name), str(graphs[position].name), int(position), distance])
+
+    def rows(open_distance: str | None) -> Iterator[list[Any]]:
+        is_hidden = sys.stdout.isatty() and not as_json  # The rows would run through the bar.
+        for query in tqdm(asked, unit="query", delay=2, mininterval=1, disable=is_hidden):
+            found = find(query, radius if nearest is None else nearest, timeout=timeout)
+            for position, distance in *found, *((p, open_distance) for p in found.undecided):
+                yield [str(query.name), str(graphs[position].name), position, distance]
+
     header = ["query", "graph", "position", "distance"]
     if as_json:
-        print_json([dict(zip(header, row, strict=True)) for row in rows])
+        print_json([dict(zip(header, row, strict=True)) for row in rows(None)])
     else:
-        print_csv([header, *([*row[:3], "undecided"] if row[3] is None else row for row in rows)])
+        print_csv([header])
+        print_csv(rows("undecided"))  # As they come, so that Ctrl-C loses none.
 
 
 @main.command()
 @click.argument("paths", type=EXISTING, nargs=-1, required=True, metavar="PATH...")
-@click.option("--out", type=_NEW, required=True, help="The folder to write, or to resume.")
-@click.option("--pairs", "n_pairs", type=int, help="A sample of this many; by default all.")
-@click.option("--near", type=float, default=0.0, help="The sample's share of near pairs.")
+@click.option("--out", type=NEW, required=True, help="The folder to write, or to resume.")
+@click.option("--pairs", "n_pairs", type=COUNT, help="A sample of this many; by default all.")
+@click.option(
+    "--near",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="The share of that sample to pick among graphs that look alike.",
+)
 @graph_options
-@method_options
+@classical_options
 @jobs_option
 @json_option
-def label(paths: list[Path], as_json: bool, **given: Any) -> None:
-    """Label pairs of graphs with their distances, into a folder."""
-    [graphs], options = read_inputs([paths], given)
+def label(paths: list[Path], as_json: bool, **flags: Any) -> None:
+    """Label pairs of graphs with their distances, into a folder.
+
+    Labels are written as they are made. After an interruption, the same command resumes.
+    """
+    [graphs], options = read_inputs([paths], flags)
     labels = gmatch.label_pairs(graphs, **options)
-    _report(
-        {"graphs": len(graphs), "pairs": len(labels), "exact": int(labels.exact.sum())}, as_json
-    )
+    counts = {"graphs": len(graphs), "pairs": len(labels), "exact": int(labels.exact.sum())}
+    print_figures(counts, as_json)
 
 
 @main.command()
 @click.argument("labels", type=EXISTING)
-@click.option("--out", type=_NEW, required=True, help="The model file to write.")
-@click.option("--matcher", default="gdn", show_default=True)
-@click.option("--encoder", help="By default the matcher's own.")
+@click.option("--out", type=NEW, required=True, help="The model file to write.")
+@click.option(
+    "--matcher",
+    default="gdn",
+    metavar="NAME",
+    help="gdn, the default, or simgnn, graphsim, hausdorff, gmn, consensus or belief.",
+)
+@click.option("--encoder", metavar="NAME", help="Such as gine; by default the matcher's own.")
 @click.option("--validation", type=EXISTING, help="Labels that choose the best epoch.")
-@click.option("--epochs", type=int)
-@click.option("--max-seconds", type=float)
-@click.option("--checkpoint", type=_NEW, help="A file to write after each epoch, and resume from.")
-@click.option("--device", help="cpu or cuda.")
+@click.option("--epochs", type=COUNT, help="Passes over the labels.")
+@click.option("--max-seconds", type=float, metavar="SECONDS", help="Stop after this long.")
+@click.option("--checkpoint", type=NEW, help="A file to write after each epoch, and resume from.")
+@click.option("--device", metavar="NAME", help="cpu or cuda; by default cuda where there is one.")
 @seed_option
 @json_option
 def train(labels: Path, out: Path, validation: Path | None, as_json: bool, **options: Any) -> None:
-    """Train a model on a folder of labels."""
+    """Train a model on a folder that gmatch label wrote."""
     learned = importlib.import_module("gmatch.learned")
-    held_out = validation and gmatch.PairSet.load(validation)
-    training = gmatch.PairSet.load(labels)
-    out.parent.mkdir(parents=True, exist_ok=True)  # A bad path should fail before the work.
-    model = learned.train(training, validation=held_out, progress=True, **options)
+    training, held_out = gmatch.PairSet.load(labels), validation and gmatch.PairSet.load(validation)
+    check_writable(out)
+    try:
+        model = learned.train(training, validation=held_out, progress=True, **options)
+    except learned.TrainingDiverged as error:
+        error.model.save(spare := Path(f"{out}.diverged"))  # `out` may hold a better one.
+        cause = str(error).partition(";")[0]
+        raise ArithmeticError(f"{cause}. The best model so far is in {spare}") from error
     model.save(out)
-    _report({name: values[-1] for name, values in model.history.items()}, as_json)
+    losses = model.history.get("validation_loss")
+    kept = losses.index(min(losses)) if losses else -1
+    print_figures({name: values[kept] for name, values in model.history.items()}, as_json)
 
 
 @main.command()
 @click.argument("labels", type=EXISTING)
 @click.option("--method", type=click.Choice(list(METHODS)), help="Score what ged returns.")
-@model_option
-@click.option("-k", type=int, default=10, show_default=True, help="For the precision at k.")
+@click.option("--model", type=EXISTING, help="Without --method, score this model's own output.")
+@click.option("-k", type=COUNT, default=10, help="For the precision at k; 10 by default.")
 @timeout_option
 @jobs_option
 @json_option
 def evaluate(
     labels: Path, method: str | None, model: Path | None, as_json: bool, **options: Any
 ) -> None:
-    """Score a method, or a model's own output, against a folder of labels."""
+    """Score a method or a model on a folder that gmatch label wrote."""
     if method is None and model is None:
         raise click.UsageError("Give --method, --model or both.")
     learned = importlib.import_module("gmatch.learned")
     subject, model = (method, model) if method else (learned.load(model), None)
     scores = learned.evaluate(subject, gmatch.PairSet.load(labels), model=model, **options)
-    _report(asdict(scores), as_json)
-
-
-def _report(figures: dict[str, float], as_json: bool) -> None:
-    if as_json:
-        print_json(figures)
-    for name, value in () if as_json else figures.items():
-        click.echo(f"{name}: {value if isinstance(value, int) else format(value, '.4g')}")
+    print_figures(asdict(scores), as_json)

@@ -1,101 +1,96 @@
-"""The options that the commands share: which graphs to read, and how to compare them."""
+"""From paths and flags to graphs and the library's keywords."""
 
+import tempfile
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import click
 import networkx as nx
 
-from gmatch import presets
+from gmatch.cli.options import PRESETS
 from gmatch.costs import OPERATIONS, UNIT_COSTS, Costs, Distance
-from gmatch.formats.reading import FORMATS, read_graphs
+from gmatch.formats.reading import read_graphs
 from gmatch.packing.graphs import all_attributes
-from gmatch.solving.methods import METHODS, with_model
+from gmatch.solving.methods import with_model
 from gmatch.solving.options import Options
 
-Decorator = Callable[[Any], Any]
-EXISTING = click.Path(exists=True, path_type=Path)
-_PRESETS = {name.lower().replace("_", "-"): getattr(presets, name) for name in presets.__all__}
-
-
-def _together(*options: Decorator) -> Decorator:
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-graph_options = _together(
-    click.option("--node-label", help="The node attribute that holds the label."),
-    click.option("--edge-label", help="The edge attribute that holds the label."),
-    *(
-        click.option(f"--{name.replace('_', '-')}", type=float, help="A cost; 1 by default.")
-        for name in OPERATIONS
-    ),
-    click.option("--preset", type=click.Choice(list(_PRESETS)), help="Published labels and costs."),
-    click.option("--format", type=click.Choice(list(FORMATS)), help="By default, from the name."),
-    click.option("--directed", is_flag=True, help="For formats that cannot say."),
-)
-timeout_option = click.option("--timeout", type=float, help="Seconds for each pair.")
-jobs_option = click.option("--jobs", "n_jobs", type=int, help="Threads; by default every core.")
-seed_option = click.option("--seed", type=int, default=0)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-model_option = click.option("--model", type=EXISTING, help="A trained model; implies learned.")
-method_options = _together(
-    click.option("--method", type=click.Choice(list(METHODS)), help="auto by default."),
-    timeout_option,
-    click.option("--upper-bound", type=float, help="Give up on distances above this."),
-    click.option("--effort", type=float, help="For local: a multiple of the default work."),
-    seed_option,
-)
-learned_options = _together(
-    model_option,
-    click.option("--starts", type=int, help="For learned: the number of noisy maps."),
-    click.option("--refine", is_flag=True, help="For learned: add local search."),
-)
+_MOST_NAMES_SHOWN = 8
 
 
 def read_inputs(
-    groups: Sequence[Sequence[Path]], options: dict[str, Any]
+    groups: Sequence[Sequence[Path]], flags: dict[str, Any]
 ) -> tuple[list[list[nx.Graph]], dict[str, Any]]:
-    """The graphs of each group of paths, and a command's options as the library's keywords."""
-    options = dict(options)
-    format, directed = options.pop("format"), options.pop("directed")
-    preset = _PRESETS.get(options.pop("preset"), {})
+    """The graphs of each group of paths, and a command's flags as the library's keywords."""
+    options = _keywords(flags)
+    read = {
+        path: read_graphs(path, flags["format"], directed=flags["directed"])
+        for path in dict.fromkeys(path for paths in groups for path in paths)
+    }
+    _check_directions(read)
+    for element in "node", "edge":
+        substitution = getattr(options["costs"] or UNIT_COSTS, f"{element}_sub")
+        label = options[f"{element}_label"]
+        if label is not None or not isinstance(substitution, Distance):
+            _mention_ignored_labels(read, element, label)
+    return [[graph for path in paths for graph in read[path]] for paths in groups], options
+
+
+def check_writable(file: Path) -> None:
+    """A bad path should fail before the work, and leave a file that is there as it is."""
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=file if file.is_dir() else file.parent).close()
+    except OSError as error:
+        raise OSError(f"cannot write {file}: {error.strerror}") from error
+
+
+def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
+    options = {name: value for name, value in flags.items() if name not in ("format", "directed")}
+    preset = PRESETS.get(options.pop("preset"), {})
     costs = {name: cost for name in OPERATIONS if (cost := options.pop(name)) is not None}
-    base = preset.get("costs")
+    base: Costs | None = preset.get("costs")
     options["costs"] = replace(base or UNIT_COSTS, **costs) if costs else base
     for name in "node_label", "edge_label":
         options[name] = preset.get(name) if options[name] is None else options[name]
     if "method" in options:
         options["method"] = options["method"] or ("learned" if options.get("model") else "auto")
-    if options.get("method") == "learned" and "model" in options:
+    if options.get("method") == "learned":  # A model brings its own labels and costs.
         named = {name: options[name] for name in ("node_label", "edge_label", "costs", "model")}
         opened = with_model(Options("learned", **named))
         options.update({name: getattr(opened, name) for name in named})
-
-    read = [
-        [graph for path in paths for graph in read_graphs(path, format, directed=directed)]
-        for paths in groups
-    ]
-    _mention_ignored_labels([graph for graphs in read for graph in graphs], options)
-    return read, options
+    return options
 
 
-def _mention_ignored_labels(graphs: list[nx.Graph], options: dict[str, Any]) -> None:
-    costs: Costs = options["costs"] or UNIT_COSTS
-    for element in "node", "edge":
-        is_measured = isinstance(getattr(costs, f"{element}_sub"), Distance)
-        if options[f"{element}_label"] is None and not is_measured:
-            names = {name for attributes in all_attributes(graphs, element) for name in attributes}
-            if names := names - {"id"}:
-                warnings.warn(
-                    f"ignoring the {element} attributes {', '.join(sorted(map(repr, names)))}; "
-                    f"name one with --{element}-label",
-                    stacklevel=2,
-                )
+def _check_directions(read: dict[Path, list[nx.Graph]]) -> None:
+    example = {graph.is_directed(): path for path, graphs in read.items() for graph in graphs}
+    if len(example) > 1:
+        raise ValueError(
+            f"cannot compare a directed graph, in {example[True]}, with an undirected one, in "
+            f"{example[False]}. --directed is for files whose format cannot say"
+        )
+
+
+def _mention_ignored_labels(
+    read: dict[Path, list[nx.Graph]], element: str, label: Hashable
+) -> None:
+    found = {
+        path: set().union(*all_attributes(graphs, element)) - ({"id"} - {label})
+        for path, graphs in read.items()
+    }
+    everywhere = set().union(*found.values())
+    if label is None and everywhere:
+        message = f"ignoring the {element} attributes {_listed(everywhere)}"
+        warnings.warn(f"{message}; name one with --{element}-label", stacklevel=2)
+    # A name that no file has is the library's error. Here the files name their labels differently.
+    lacking = [path for path, names in found.items() if names and label not in names]
+    if label in everywhere and lacking:
+        message = f"no {element} in {lacking[0]} has the attribute {label!r}"
+        warnings.warn(f"{message}; ignoring {_listed(found[lacking[0]])}", stacklevel=2)
+
+
+def _listed(names: set[Hashable]) -> str:
+    shown = ", ".join(sorted(map(repr, names))[:_MOST_NAMES_SHOWN])
+    more = len(names) - _MOST_NAMES_SHOWN
+    return f"{shown} and {more:,} more" if more > 0 else shown

@@ -1,12 +1,11 @@
-"""What the commands print: JSON, CSV that is safe in a spreadsheet, and plain errors."""
+"""What the commands print: JSON, CSV that is safe in a spreadsheet, and notes."""
 
 import csv
 import io
 import json
 import math
 import re
-import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
@@ -17,29 +16,13 @@ _NOT_KEPT = re.compile(
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/ ]?[0-9]+",
     re.IGNORECASE | re.DOTALL,
 )
-
-
-class Commands(click.Group):
-    """Turns the library's errors and warnings into one line each on stderr."""
-
-    def invoke(self, ctx: click.Context) -> Any:
-        with warnings.catch_warnings():
-            warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda message, *_: note(f"Warning: {message}")
-            try:
-                return super().invoke(ctx)
-            except KeyboardInterrupt:
-                note("Interrupted.")
-                ctx.exit(130)
-            except BrokenPipeError:
-                raise  # Click ends quietly on this.
-            except (ValueError, TypeError, OSError, ImportError, ArithmeticError) as error:
-                raise click.ClickException(printable(str(error))) from error
+#: Some spreadsheets split at semicolons, even within quotes that begin elsewhere in the line.
+_BEFORE_FORMULA = re.compile(r';(?=[\s"]*[-=+@])')
 
 
 def printable(text: str) -> str:
-    """Without the control characters that a terminal would act on."""
-    return "".join(s if s.isprintable() or s == "\n" else ascii(s)[1:-1] for s in text)
+    """Without the control characters that a terminal would act on, line breaks included."""
+    return "".join(s if s.isprintable() else ascii(s)[1:-1] for s in text)
 
 
 def note(text: str) -> None:
@@ -63,16 +46,22 @@ def number(value: float) -> str:
     return f"{value:.15g}"
 
 
+def print_figures(figures: Mapping[str, float], as_json: bool) -> None:
+    if as_json:
+        print_json(figures)
+        return
+    for name, value in figures.items():
+        click.echo(f"{name}: {value if isinstance(value, int) else format(value, '.4g')}")
+
+
 def print_csv(rows: Iterable[Iterable[str | float]]) -> None:
     for row in rows:
         line = io.StringIO()
         cells = [_as_text(cell) if isinstance(cell, str) else number(cell) for cell in row]
-        # Quoted also for spreadsheets that split at semicolons.
-        quoting: Any = csv.QUOTE_ALL if any(";" in cell for cell in cells) else csv.QUOTE_MINIMAL
-        csv.writer(line, lineterminator="\n", quoting=quoting).writerow(cells)
+        csv.writer(line, lineterminator="\n").writerow(cells)
         click.echo(line.getvalue(), nl=False)
 
 
 def _as_text(name: str) -> str:
-    name = printable(name)
+    name = _BEFORE_FORMULA.sub(";'", printable(name))
     return f"'{name}" if _NOT_KEPT.fullmatch(name) else name

@@ -1,0 +1,50 @@
+"""The library's errors and warnings, as one line each in the command's own terms."""
+
+import re
+import warnings
+from typing import Any
+
+import click
+
+from gmatch.cli.output import note, printable
+
+#: The library's messages name its keywords and functions, where the user has flags.
+_REWORDINGS = {
+    r"^(\w+) is for method='(\w+)', not '(\w+)'": r"--\1 is for --method \2, not \3",
+    r"^(effort must|near is) ": r"--\1 ",
+    r"^max_seconds must ": "--max-seconds must ",
+    r"\bn_pairs\b": "--pairs",
+    r"\b(node|edge)_label=": r"--\1-label ",
+    r"use device='cpu'": "use --device cpu",
+    r'Use method="exact" to search on.*': "Use --method exact to search on.",
+    r"Allow a longer timeout, or use gmatch.*": "Allow a longer --timeout.",
+    r" Use gmatch.match for both bounds.*": "",
+    r"^\[Errno \d+\] ": "",
+}
+#: What bad input, a missing extra or the machine can cause. Anything else is a bug.
+_EXPECTED = ValueError, TypeError, OSError, ImportError, ArithmeticError, RuntimeError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_: note(f"Warning: {_reworded(message)}")
+            try:
+                return super().invoke(ctx)
+            except KeyboardInterrupt:
+                note("Interrupted.")
+                ctx.exit(130)
+            except (BrokenPipeError, click.exceptions.Exit):
+                raise  # Click ends quietly on these.
+            except MemoryError as error:
+                raise click.ClickException("there is not enough memory for this") from error
+            except _EXPECTED as error:
+                raise click.ClickException(printable(_reworded(error))) from error
+
+
+def _reworded(problem: object) -> str:
+    text = str(problem)
+    for pattern, replacement in _REWORDINGS.items():
+        text = re.sub(pattern, replacement, text)
+    return text

@@ -1,0 +1,85 @@
+"""The flags that the commands share."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gmatch import presets
+from gmatch.costs import OPERATIONS
+from gmatch.formats.reading import FORMATS
+from gmatch.solving.methods import METHODS
+
+
+class _Amount(click.FloatRange):
+    name = "number"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):  # It is outside no range.
+            self.fail(f"{value!r} is not a number.", param, ctx)
+        return number
+
+
+Decorator = Callable[[Any], Any]
+EXISTING = click.Path(exists=True, path_type=Path)
+NEW = click.Path(path_type=Path)
+COUNT, AMOUNT = click.IntRange(min=1), _Amount(min=0)
+PRESETS = {name.lower().replace("_", "-"): getattr(presets, name) for name in presets.__all__}
+_VERBS = {"sub": "changing the label of", "del": "deleting", "ins": "inserting"}
+
+
+def _together(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _cost_option(operation: str) -> Decorator:
+    element, verb = operation.split("_")
+    what = f"{_VERBS[verb]} {'a node' if element == 'node' else 'an edge'}"
+    flag = f"--{element}-{verb}"
+    return click.option(flag, type=AMOUNT, metavar="COST", help=f"Of {what}; 1 by default.")
+
+
+graph_options = _together(
+    click.option("--node-label", metavar="NAME", help="The node attribute to compare."),
+    click.option("--edge-label", metavar="NAME", help="The edge attribute to compare."),
+    *map(_cost_option, OPERATIONS),
+    click.option("--preset", type=click.Choice(list(PRESETS)), help="Published labels and costs."),
+    click.option("--format", type=click.Choice(list(FORMATS)), help="By default, from the name."),
+    click.option("--directed", is_flag=True, help="Read edges as arcs, if the format cannot say."),
+)
+timeout_option = click.option(
+    "--timeout", type=AMOUNT, metavar="SECONDS", help="For each pair; by default none."
+)
+jobs_option = click.option("--jobs", "n_jobs", type=COUNT, help="Threads; by default one a core.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, help="Fixes the random choices; 0 by default."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _method_options(methods: list[str]) -> Decorator:
+    choices = "auto, the default, gives up on a proof after about a second. exact goes on."
+    return _together(
+        click.option("--method", type=click.Choice(methods), help=choices),
+        timeout_option,
+        click.option("--upper-bound", type=AMOUNT, help="Give up on distances above this."),
+        click.option("--effort", type=float, help="For local: a multiple of the default work."),
+        seed_option,
+    )
+
+
+classical_options = _method_options([name for name in METHODS if name != "learned"])
+distance_options = _together(
+    _method_options(list(METHODS)),
+    click.option("--model", type=EXISTING, help="A trained model; implies --method learned."),
+    click.option("--refine", is_flag=True, help="For learned: add local search."),
+    click.option("--normalize", is_flag=True, help="Divide by the cost of replacing everything."),
+)

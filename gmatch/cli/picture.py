@@ -1,0 +1,32 @@
+"""The file that `gmatch ged --plot` writes."""
+
+import importlib
+import io
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gmatch.cli.inputs import check_writable
+from gmatch.files import write_atomically
+
+_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".eps")
+
+
+def check_picture(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        endings = ", ".join(_SUFFIXES)
+        raise click.BadParameter(f"the name must end in one of {endings}.", param_hint="'--plot'")
+    importlib.import_module("gmatch.plot")
+    check_writable(path)
+
+
+def write_picture(path: Path, *pair_and_match: Any, **labels: Any) -> None:
+    from matplotlib import pyplot
+
+    from gmatch import plot
+
+    figure, content = plot.match(*pair_and_match, **labels), io.BytesIO()
+    figure.savefig(content, format=path.suffix[1:].lower(), dpi=150)
+    pyplot.close(figure)
+    write_atomically(path, content.getbuffer())
