@@ -9,7 +9,9 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise ImportError(
-            f"this needs {error.name or module}, which comes with gmatch's {extra!r} extra. "
-            f'In a clone of gmatch, run: pip install -c constraints.txt ".[{extra}]"'
+        missing = (error.name or module).partition(".")[0]
+        raise ModuleNotFoundError(
+            f"this needs {missing}, which comes with the extra gmatch-ged[{extra}]. "
+            f'In a clone of gmatch, run: pip install -c constraints.txt ".[{extra}]"',
+            name=missing,
         ) from error

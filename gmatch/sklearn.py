@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
 from gmatch.classical.jit import Floats
 from gmatch.costs import Costs
@@ -13,13 +14,17 @@ from gmatch.packing.comparison import graph_list
 
 require("sklearn", "sklearn")
 
-from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
+from sklearn.base import (  # noqa: E402
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
 from sklearn.utils.validation import check_is_fitted  # noqa: E402
 
 __all__ = ["GraphDistances"]
 
 
-class GraphDistances(TransformerMixin, BaseEstimator):
+class GraphDistances(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Turns a list of graphs into their distances to the graphs that it was fitted on.
 
     Put it before an estimator with `metric="precomputed"`. The parameters are `pairwise`'s.
@@ -38,19 +43,41 @@ class GraphDistances(TransformerMixin, BaseEstimator):
         model: Any = None,
         seed: int = 0,
         n_jobs: int | None = None,
+        progress: bool = False,
     ) -> None:
         self.method, self.node_label, self.edge_label = method, node_label, edge_label
         self.costs, self.normalize, self.timeout, self.effort = costs, normalize, timeout, effort
-        self.model, self.seed, self.n_jobs = model, seed, n_jobs
+        self.model, self.seed, self.n_jobs, self.progress = model, seed, n_jobs, progress
 
     def fit(self, X: Iterable[nx.Graph], y: object = None) -> "GraphDistances":
-        self.graphs_ = graph_list(X, "X")
+        graphs = _graphs_in(X)
+        if not graphs:
+            raise ValueError("X holds no graphs")
+        self.graphs_, self._n_features_out = graphs, len(graphs)
         return self
 
     def transform(self, X: Iterable[nx.Graph]) -> Floats:
         check_is_fitted(self)
-        return pairwise(graph_list(X, "X"), self.graphs_, **self.get_params(deep=False))
+        return pairwise(_graphs_in(X), self.graphs_, **self.get_params(deep=False))
 
     def fit_transform(self, X: Iterable[nx.Graph], y: object = None) -> Floats:
         """With symmetric costs, each pair is solved once and the matrix is symmetric."""
         return pairwise(self.fit(X).graphs_, **self.get_params(deep=False))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+def _graphs_in(X: Any) -> list[nx.Graph]:
+    """From any sequence of graphs, or from a table with one column of them."""
+    if getattr(X, "ndim", 1) > 1:
+        table = np.asarray(X)
+        if table.shape[1:] != (1,) or not all(isinstance(each, nx.Graph) for each in table.flat):
+            raise TypeError(
+                f"X must be a list of graphs, not a table of shape {table.shape}. np.array(graphs) "
+                "makes such a table of node ids from graphs of one size: pass the list itself"
+            )
+        X = table[:, 0]
+    return graph_list(X, "X")

@@ -1,0 +1,91 @@
+"""Without the extras the core works, and each is named where it is needed."""
+
+import json
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from gmatch.extras import require
+
+#: "dask" is absent: its only use is for a Client, which takes Dask to make.
+NEEDS = {
+    "gmatch.learned": "learned",
+    "gmatch.ged(g, g, 'learned')": "learned",
+    "gmatch.label_pairs([g, g]).dataset()": "learned",
+    "gmatch.label_pairs([g, g]).loader()": "learned",
+    "command('ged a.edges a.edges --method learned')": "learned",
+    "command('train . --out model')": "learned",
+    "command('evaluate . --method local')": "learned",
+    "gmatch.ged(g, g, 'bipartite', solver='lapjv')": "lapjv",
+    "gmatch.plot": "plot",
+    "command('ged a.edges a.edges --plot a.png')": "plot",
+    "gmatch.read_graphs('a.smi')": "rdkit",
+    "command('pairwise a.smi')": "rdkit",
+    "gmatch.sklearn": "sklearn",
+}
+WORKS = {
+    "gmatch.ged(g, nx.cycle_graph(3))": "1.0",
+    "nx.graph_edit_distance(g, g, backend='gmatch')": "0.0",
+    "command('ged a.edges a.edges')": "0\n",
+    "command('label a.edges a.edges --out labels')": "graphs: 2\npairs: 1\nexact: 1\n",
+}
+SCRIPT = """
+import json, sys
+blocked = "dask distributed lapjv matplotlib pandas rdkit safetensors sklearn torch torch_geometric"
+
+class Blocker:
+    def find_spec(self, name, *_):
+        if name in blocked.split():
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+sys.meta_path.insert(0, Blocker())
+import networkx as nx, gmatch
+from click.testing import CliRunner
+from gmatch.cli.commands import main
+
+def command(line):
+    return CliRunner().invoke(main, line, catch_exceptions=False).output
+
+g, outcomes = nx.path_graph(3), {}
+for call in sys.argv[1:]:
+    try:
+        outcomes[call] = str(eval(call))
+    except ImportError as error:
+        outcomes[call] = str(error)
+print(json.dumps(outcomes))
+"""
+
+
+@pytest.fixture(scope="module")
+def outcomes(tmp_path_factory):
+    """What each call gives in a process that can import no extra."""
+    folder = tmp_path_factory.mktemp("bare")
+    (folder / "a.edges").write_text("0 1\n")
+    (folder / "a.smi").write_text("CCO\n")
+    command = [sys.executable, "-c", SCRIPT, *NEEDS, *WORKS]
+    return json.loads(subprocess.check_output(command, cwd=folder))
+
+
+@pytest.mark.parametrize(("call", "extra"), NEEDS.items())
+def test_a_missing_extra_is_named(outcomes, call, extra):
+    assert f"gmatch-ged[{extra}]" in outcomes[call]
+    assert "pip install" in outcomes[call]
+
+
+@pytest.mark.parametrize(("call", "result"), WORKS.items())
+def test_the_core_needs_no_extra(outcomes, call, result):
+    assert outcomes[call] == result
+
+
+def test_every_extra_is_covered():
+    project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))
+    assert {*project["project"]["optional-dependencies"]} == {*NEEDS.values(), "dask", "dev"}
+
+
+def test_the_error_names_the_package():
+    with pytest.raises(ModuleNotFoundError, match="needs no_such_package, which") as caught:
+        require("no_such_package.part", "plot")
+    assert caught.value.name == "no_such_package"
