@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import gmatch
 from benchmarks.matching import disguised, timed
 from benchmarks.suites import peak_megabytes, run_parts
-from gmatch.learned import Classes, Matches, train
+from gmatch.learned import Classes, TrueMatches, train
 
 
 def true_map(g, h):
@@ -32,7 +32,7 @@ def noisy_pairs(count, rng):
 
 def consensus(_folder):
     rng = random.Random(0)
-    training, test = Matches(noisy_pairs(1600, rng)), noisy_pairs(200, rng)
+    training, test = TrueMatches(noisy_pairs(1600, rng)), noisy_pairs(200, rng)
     rows = {
         "gdn": ("gdn", {}),
         "no consensus, Sinkhorn": ("consensus", {"rounds": 0}),
@@ -79,7 +79,7 @@ def acm_dblp(folder):
         found, seconds = timed(gmatch.match, g, h, "align", costs=costs, pinned=pinned)
         report(name, [np.mean([found.mapping.get(u) == v for u, v in test.items()]), None], seconds)
     for matcher in "gdn", "consensus":
-        labels = Matches([(g, h, known)], partial=True)
+        labels = TrueMatches([(g, h, known)], partial=True)
         model, seconds = timed(train, labels, matcher=matcher, node_features="papers", epochs=60)
         soft = model.correspondence(g, h)
         report(matcher, [soft.hits(test, k) for k in (1, 10)], seconds)

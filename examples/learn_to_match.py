@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 import gmatch
-from gmatch.learned import Matches, train
+from gmatch.learned import TrueMatches, train
 
 rng = np.random.default_rng(0)
 
@@ -31,7 +31,7 @@ def example():
     return point_graph(first), point_graph(second), {u: u for u in range(1, 13)}
 
 
-labels = Matches([example() for _ in range(600)])
+labels = TrueMatches([example() for _ in range(600)])
 model = train(labels, matcher="consensus", edge_features="length", epochs=4, batch_size=16)
 
 test = [(model.correspondence(g, h), truth) for g, h, truth in (example() for _ in range(50))]

@@ -118,7 +118,7 @@ def match(
         lower_bound=float(answers.lower[0]),
         upper_bound=float(answers.upper[0]),
         normalized=_normalized(distance, bound.comparison),
-        estimate=float(answers.estimate[0]) if len(answers.estimate) else None,
+        estimate=next((value for value in answers.estimate.tolist() if not np.isnan(value)), None),
         mapping=mapping,
         edits=list_edits(G1, G2, mapping, bound.comparison),
         _needs_multigraph=G2.is_multigraph(),

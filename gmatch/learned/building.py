@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 import networkx as nx
 import torch
 
-from gmatch import PairSet
 from gmatch.costs import UNIT_COSTS, Costs, Distance, are_symmetric, same_costs
+from gmatch.learned.classes import Classes
 from gmatch.learned.features import AttributeNames, Featurizer
-from gmatch.learned.label_sets import Labels, costs_of
+from gmatch.learned.label_sets import Labels, Objective, costs_of
 from gmatch.learned.matchers import MATCHERS
-from gmatch.learned.matchers.base import Matcher
+from gmatch.learned.matchers.base import MAX_NODES, Matcher
 from gmatch.learned.matches import MatchObjective
-from gmatch.learned.model import Model
+from gmatch.learned.model import Model, Output
 from gmatch.learned.network import Architecture, Network, OwnEncoder, private_random_state
-from gmatch.learned.objectives import Objective
-from gmatch.learned.options import choose
+from gmatch.learned.objectives import PLAN_LOSSES
+from gmatch.learned.options import choose, option_dict
 from gmatch.learned.skeletons import Skeletons
+from gmatch.learned.sparse import DEFAULT_CANDIDATES
 
 
 class Parts(NamedTuple):
@@ -40,8 +41,6 @@ class Parts(NamedTuple):
             reason = 'the matcher "belief" reads attributes only through the costs'
             self._refuse(self._fields[4:] if kind.reads_gains else (), reason)
             return kind
-        if not isinstance(base, Model):
-            raise TypeError(f"base must be a Model, not {type(base).__name__}")
         is_other = self.matcher not in ("gdn", base.network.architecture.matcher)
         self._refuse(self._fields[0 if is_other else 1 :], "a base model keeps its own parts")
         return type(base.network.matcher)
@@ -51,24 +50,26 @@ class Parts(NamedTuple):
             if getattr(self, name) is not None:
                 raise ValueError(f"{reason}, so {name} cannot be set")
 
-    def build(self, sets: Sequence[Labels], first: Objective, seed: int) -> Model:
+    def build(self, sets: Sequence[Labels], first: Objective, output: Output, seed: int) -> Model:
         featurizer: Featurizer | Skeletons
         if MATCHERS[self.matcher].reads_gains:
             featurizer, costs = _shared_defaults(sets)
         else:
             features = self.node_features, self.edge_features, self.edge_weight
             featurizer, costs = fit_featurizer(sets[0], first.graphs, *features), costs_of(sets[0])
-        matcher_options, encoder_options = dict(self.matcher_options or {}), self.encoder_options
-        kind = MATCHERS[self.matcher]
-        if isinstance(first, MatchObjective) and kind.has_sparse_form:
+        matcher_options = option_dict("matcher_options", self.matcher_options)
+        encoder_options = option_dict("encoder_options", self.encoder_options)
+        if isinstance(first, MatchObjective) and MATCHERS[self.matcher].has_sparse_form:
             matcher_options.setdefault("matrix", "full")  # Any node may lack a partner.
-        if first.is_sparse and not callable(self.encoder):
-            encoder_options = {"walks": 0, "eigenvectors": 0, **(encoder_options or {})}
+            if first.sizes.max() > MAX_NODES:
+                matcher_options.setdefault("candidates", DEFAULT_CANDIDATES)
+        if matcher_options.get("candidates") and not callable(self.encoder):
+            encoder_options = {"walks": 0, "eigenvectors": 0, **encoder_options}
         architecture = Architecture.resolve(
             self.matcher,
             matcher_options,
             self.encoder,
-            encoder_options or {},
+            encoder_options,
             mean_degree=featurizer.mean_degree,
             symmetric_costs=are_symmetric(costs),
             scale=first.scale(),
@@ -76,20 +77,26 @@ class Parts(NamedTuple):
         own = self.encoder if callable(self.encoder) else None
         with private_random_state(seed % 2**63, torch.device("cpu")):
             network = Network(architecture, featurizer, own)
-        return Model(network, featurizer, costs, isinstance(sets[0], PairSet))
+        return Model(network, featurizer, costs, output)
 
 
-def copy_for(base: Model, sets: Sequence[Labels]) -> Model:
+def output_of(labels: Labels, losses: Sequence[str], kind: type[Matcher]) -> Output:
+    if isinstance(labels, Classes):
+        return "distance"
+    return "matching" if {*losses} <= {*PLAN_LOSSES} and not kind.reads_gains else "edit distance"
+
+
+def copy_for(base: Model, sets: Sequence[Labels], output: Output) -> Model:
     """A model with the weights and the vocabulary of `base`, and the costs of the new labels."""
     network, labels = copy.deepcopy(base.network), sets[0]
     if network.matcher.reads_gains:
-        return Model(network, *_shared_defaults(sets), True)
+        return Model(network, *_shared_defaults(sets), output)
     for name in ("node_label", "edge_label"):
         if getattr(labels, name) != getattr(base, name):
             raise ValueError(f"the base model was trained with {name}={getattr(base, name)!r}")
     if network.architecture.symmetric_costs and not are_symmetric(costs_of(labels)):
         raise ValueError("the base model was built for symmetric costs, and these are not")
-    return Model(network, base._featurizer, costs_of(labels), isinstance(labels, PairSet))
+    return Model(network, base._featurizer, costs_of(labels), output)
 
 
 def _shared_defaults(sets: Sequence[Labels]) -> tuple[Skeletons, Costs]:

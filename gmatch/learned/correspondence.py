@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,11 +14,12 @@ from gmatch.classical.jit import Floats, Ints
 from gmatch.classical.sparse_assignment import assign_candidates
 from gmatch.edits import FrozenDict
 from gmatch.learned.options import check_counts
+from gmatch.packing.comparison import node_positions
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Correspondence:
-    """How likely each node of G1 is to match each node of G2.
+    """How likely each node of G1 is to match each node of G2. `Model.correspondence` makes it.
 
     Attributes:
         rows, columns: The ids of G1's and G2's nodes, in the order of the arrays.
@@ -27,12 +28,12 @@ class Correspondence:
         mapping: The one-to-one map with the most probability, without the deleted nodes.
     """
 
-    rows: list[Hashable] = field(repr=False)
-    columns: list[Hashable] = field(repr=False)
-    deleted: Floats = field(repr=False)
-    inserted: Floats = field(repr=False)
-    _candidates: Ints = field(repr=False)
-    _shares: Floats = field(repr=False)
+    rows: list[Hashable]
+    columns: list[Hashable]
+    deleted: Floats
+    inserted: Floats
+    _candidates: Ints
+    _shares: Floats
 
     @cached_property
     def probabilities(self) -> csr_array:
@@ -50,19 +51,19 @@ class Correspondence:
         pairs = zip(self.rows, partners, strict=True)
         return FrozenDict((u, self.columns[j]) for u, j in pairs if j >= 0)
 
+    def __repr__(self) -> str:
+        return f"<Correspondence: {len(self.rows):,} by {len(self.columns):,} nodes>"
+
     def hits(self, truth: Mapping[Hashable, Hashable], k: int = 1) -> float:
         """Hits@k: the share of the true pairs whose partner is among the node's k likeliest.
 
-        A partner that ties with others gets its fair share of the places.
+        A partner that ties with others gets its fair share of the places. One that is not among
+        the node's candidates is a miss at any k.
         """
         check_counts(k=k)
-        ours, theirs = ({u: i for i, u in enumerate(ids)} for ids in (self.rows, self.columns))
-        for u, v in truth.items():
-            if u not in ours or v not in theirs:
-                raise ValueError(f"the true pair {u!r}: {v!r} is not of nodes in these graphs")
+        rows, columns = node_positions(self.rows, self.columns, truth, "matched").T
         if not truth:
             raise ValueError("there are no true pairs")
-        rows, columns = np.array([(ours[u], theirs[v]) for u, v in truth.items()]).T
         shares, is_true = self._shares[rows], self._candidates[rows] == columns[:, None]
         own = (shares * is_true).sum(1, keepdims=True)
         places = (k - (shares > own).sum(1)) / (shares == own).sum(1).clip(1)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch_geometric.data import Data, Dataset
 from torch_geometric.loader import DataLoader
@@ -12,7 +11,7 @@ from torch_geometric.loader import DataLoader
 from gmatch import PairSet
 from gmatch.learned.building import fit_featurizer
 from gmatch.learned.features import AttributeNames, Featurizer
-from gmatch.learned.objectives import has_maps
+from gmatch.learned.objectives import graphs_in_pairs, has_maps
 from gmatch.learned.options import check_counts
 
 _SIDES = ("first", "second")
@@ -92,7 +91,7 @@ def pair_dataset(
     """
     source = labels if like is None else like
     # Not all its graphs: the sides of a split share those, and the test side must not leak in.
-    used = [source.graphs[position] for position in np.union1d(source.first, source.second)]
+    used = graphs_in_pairs(source)[0]
     featurizer = fit_featurizer(source, used, node_features, edge_features, None)
     return PairDataset(labels, featurizer)
 

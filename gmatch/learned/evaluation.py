@@ -15,6 +15,7 @@ from gmatch.classical.jit import Floats, Ints
 from gmatch.learned.files import PathLike
 from gmatch.learned.method import open_model
 from gmatch.learned.model import Model, adapted_to
+from gmatch.learned.objectives import graphs_in_pairs
 from gmatch.learned.options import check_counts
 from gmatch.solving.options import Options, thread_count
 from gmatch.solving.solver import Answers, Solver, reported_distances
@@ -52,6 +53,8 @@ def evaluate(
     k: int = 10,
     model: Model | PathLike | None = None,
     timeout: float | None = None,
+    starts: int | None = None,
+    refine: bool = False,
     n_jobs: int | None = None,
 ) -> Scores:
     """Score a `Model`'s own output, or what `ged` returns for the name of a method.
@@ -65,18 +68,15 @@ def evaluate(
         raise ValueError("there are no labelled pairs")
     check_counts(k=k)
     threads = thread_count(n_jobs)
-    used, place = np.unique(np.stack([labels.first, labels.second]), return_inverse=True)
-    graphs = [labels.graphs[index] for index in used]
-    first, second = place.reshape(2, -1)
+    graphs, first, second = graphs_in_pairs(labels)
 
     if isinstance(method, Model) and model is not None:
         raise ValueError("pass a model as the first argument or as model=, not as both")
     name, given = ("learned", method) if isinstance(method, Model) else (method, model)
     if name == "learned":
         given = adapted_to(open_model(given), labels)
-    options = Options(
-        name, labels.node_label, labels.edge_label, labels.costs, timeout=timeout, model=given
-    )
+    common = name, labels.node_label, labels.edge_label, labels.costs, timeout
+    options = Options(*common, model=given, starts=starts, refine=refine)
 
     def solve(count: int) -> Answers:
         solver = Solver(graphs, graphs, options, needs_bounds=False)

@@ -22,8 +22,11 @@ PathLike = str | os.PathLike[str]
 
 def file_at(path: PathLike) -> Path:
     """A folder stands for the file model.safetensors in it."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"a model's or a checkpoint's path must be text or a Path, not {path!r}")
     file = Path(path).expanduser()
-    return file / "model.safetensors" if file.is_dir() else file
+    is_folder = file.is_dir() or os.fspath(path).endswith(("/", os.sep))
+    return file / "model.safetensors" if is_folder else file
 
 
 def digest(text: str, tensors: Mapping[str, Tensor]) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from gmatch.classical.jit import Ints
 from gmatch.learned.assignment import round_plans
 from gmatch.learned.batch import GraphBatch, concatenated_ranges, split_by_work
 from gmatch.learned.gains import Gains
@@ -18,25 +19,23 @@ from gmatch.learned.network import Network
 from gmatch.learned.noise import keyed_noise
 from gmatch.solving.proposals import Proposals
 
-Positions = NDArray[np.int64]
-
 # Node pairs in one call. A CPU is fastest while they stay in cache; a GPU wants far more.
 _NODE_PAIRS = {"cpu": 50_000, "cuda": 2_000_000}
-_KEYS_PER_SEED = 1008
+_KEYS_PER_SEED = 1009  # More than the most starts, and odd, so that seeds share no noise.
 
 
 class Query(NamedTuple):
     """Pairs of positions in a batch of embedded graphs."""
 
-    first: Positions
-    second: Positions
+    first: Ints
+    second: Ints
     #: The gains of some of these pairs, for a matcher that reads them.
-    gains: Callable[[Positions], Gains] | None = None
+    gains: Callable[[Ints], Gains] | None = None
     #: How many noisy maps each pair gets; by default as many as the matcher asks.
     starts: int | None = None
     seed: int = 0
-    #: Called often. It raises to stop the work.
-    poll: Callable[[], None] = lambda: None
+    #: Called often. Once it is true, each pair gets one hurried start. It raises to stop at once.
+    is_late: Callable[[], bool] = lambda: False
 
 
 @torch.no_grad()
@@ -66,11 +65,13 @@ def compare_all(
     start = np.arange(len(owners)) - first_start[owners]
     first, second = query.first[owners], query.second[owners]
     n = sizes[first]
-    estimates = np.empty(len(owners))
+    estimates, is_done = np.zeros(len(owners)), np.zeros(len(owners), bool)
     partners, map_start = np.empty(n.sum() if maps else 0, np.int64), n.cumsum() - n
 
     for rows in _batches(network, embedded, first, second):
-        query.poll()
+        if query.is_late() and len(rows := rows[start[rows] == 0]) == 0:
+            continue
+        is_done[rows] = True
         graphs, a, b = embedded.select_pairs(first[rows], second[rows])
         keys = torch.from_numpy(start[rows] + query.seed % (1 << 31) * _KEYS_PER_SEED).to(a.device)
         gains = None
@@ -79,7 +80,7 @@ def compare_all(
             gains = query.gains(distinct).take(torch.from_numpy(place)).to(a.device)
             gains = gains._replace(noise_key=keys)
         want = Want.PLAN if maps else Want.DISTANCE
-        result = network.compare(graphs, a, b, want, gains, query.poll)
+        result = network.compare(graphs, a, b, want, gains, query.is_late)
         estimates[rows] = result.distance.cpu().numpy()
         if maps and (plan := result.plan) is not None:
             if gains is None and start[rows].any():  # This matcher makes no noise of its own.
@@ -93,13 +94,12 @@ def compare_all(
         raise FloatingPointError(
             "the network's output is not finite; are some features far outside the training range?"
         )
-    medians = estimates[np.lexsort((estimates, owners))][first_start + (counts - 1) // 2]
-    return medians, Proposals(owners, partners) if maps else None
+    middle = first_start + (np.bincount(owners[is_done], minlength=len(counts)) - 1) // 2
+    medians = estimates[np.lexsort((estimates, ~is_done, owners))][middle]
+    return medians, Proposals(owners[is_done], partners[is_done.repeat(n)]) if maps else None
 
 
-def _batches(
-    network: Network, embedded: GraphBatch, first: Positions, second: Positions
-) -> list[Positions]:
+def _batches(network: Network, embedded: GraphBatch, first: Ints, second: Ints) -> list[Ints]:
     """The rows of each call to the network."""
     sizes = network.matcher.work_sizes(embedded).cpu().numpy()
     larger = np.maximum(sizes[first], sizes[second])

@@ -7,11 +7,13 @@ from typing import Any
 
 from gmatch import PairSet
 from gmatch.costs import UNIT_COSTS, Costs, are_symmetric, same_costs
+from gmatch.learned.classes import Classes, ClassObjective
 from gmatch.learned.matchers.base import Matcher
-from gmatch.learned.matches import Matches, MatchObjective
-from gmatch.learned.objectives import Classes, ClassObjective, Objective, PairObjective, has_maps
+from gmatch.learned.matches import MatchObjective, TrueMatches
+from gmatch.learned.objectives import PairObjective, has_maps
 
-Labels = PairSet | Classes | Matches
+Labels = PairSet | Classes | TrueMatches
+Objective = PairObjective | ClassObjective | MatchObjective
 
 
 def costs_of(labels: Labels) -> Costs:
@@ -43,7 +45,7 @@ def _listed(given: object, name: str, kind: type[Matcher]) -> list[Labels]:
     for each in sets:
         if not isinstance(each, Labels):
             raise TypeError(
-                f"{name} must be a PairSet (see gmatch.label_pairs), Classes or Matches, "
+                f"{name} must be a PairSet (see gmatch.label_pairs), Classes or TrueMatches, "
                 f"not {type(each).__name__}"
             )
         if kind.reads_gains and not isinstance(each, PairSet):
@@ -69,7 +71,7 @@ def choose_losses(
         return names
     if isinstance(sets[0], Classes):
         return ("contrastive",)
-    if isinstance(sets[0], Matches):
+    if isinstance(sets[0], TrueMatches):
         return ("likelihood",)
     mapped = all(has_maps(each) for each in sets if isinstance(each, PairSet))
     return tuple(name for name in kind.default_losses if mapped or name != "likelihood")
@@ -78,6 +80,6 @@ def choose_losses(
 def objective_for(labels: Labels, losses: Sequence[str]) -> Objective:
     if isinstance(labels, Classes):
         return ClassObjective(labels, losses)
-    if isinstance(labels, Matches):
+    if isinstance(labels, TrueMatches):
         return MatchObjective(labels, losses)
     return PairObjective(labels, losses, may_swap=are_symmetric(labels.costs))

@@ -10,15 +10,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gmatch.learned.matchers.base import MAX_NODES, Comparison, Want
-from gmatch.learned.objectives import UNKNOWN, Batch, PairObjective, negative_log_likelihood
+from gmatch.learned.matchers.base import Comparison, Want
+from gmatch.learned.objectives import UNKNOWN, Batch, negative_log_likelihood, pair_batches
 from gmatch.learned.options import choose
 from gmatch.learned.sparse import SparsePlan
 from gmatch.packing.comparison import check_graph, node_positions
 
 
 @dataclass(frozen=True, eq=False)
-class Matches:
+class TrueMatches:
     """Triples `(G1, G2, mapping)`, each mapping a dict from G1's ids to their partners in G2.
 
     A node that a mapping leaves out has no partner; with `partial`, its partner is not known.
@@ -32,35 +32,37 @@ class Matches:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "examples", list(self.examples))
-        for example in self.examples:
+        for row, example in enumerate(self.examples):
             if not isinstance(example, tuple | list) or len(example) != 3:
-                raise TypeError("Matches takes a list of triples, as in [(G1, G2, mapping)]")
-            check_graph(example[0], "G1")
-            check_graph(example[1], "G2")
-            node_positions(*example, "matched")
+                raise TypeError("TrueMatches takes a list of triples, as in [(G1, G2, mapping)]")
+            try:
+                check_graph(example[0], "G1")
+                check_graph(example[1], "G2")
+                node_positions(*example, "matched")
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"in examples[{row}], {error}") from None
         if not any(mapping for _, _, mapping in self.examples):
-            raise ValueError("Matches needs at least one pair of matched nodes")
+            raise ValueError("TrueMatches needs at least one pair of matched nodes")
 
 
-class MatchObjective(PairObjective):
+class MatchObjective:
     """The likelihood of the true pairs and, unless they are partial, of the nodes left out."""
 
-    want, may_swap = Want.PLAN_WITH_GRADIENT, False
-    partners: np.ndarray
+    want = Want.PLAN_WITH_GRADIENT
 
-    def __init__(self, labels: Matches, losses: Sequence[str]) -> None:
+    def __init__(self, labels: TrueMatches, losses: Sequence[str]) -> None:
         for name in losses:
             choose("loss for matches", name, {"likelihood": None})
-        distinct = {id(graph): graph for example in labels.examples for graph in example[:2]}
+        examples = [each for each in labels.examples if len(each[0]) and len(each[1])]
+        distinct = {id(graph): graph for example in examples for graph in example[:2]}
         place = {key: position for position, key in enumerate(distinct)}
         self.graphs, self.partial = list(distinct.values()), labels.partial
-        ends = [(place[id(a)], place[id(b)]) for a, b, _ in labels.examples]
+        ends = [(place[id(a)], place[id(b)]) for a, b, _ in examples]
         self.first, self.second = np.array(ends, np.int64).T.copy()
         self.sizes = np.array([len(graph) for graph in self.graphs], np.int64)
-        self.is_sparse = bool(self.sizes.max() > MAX_NODES)
         shape = len(ends), self.sizes.max()
         self.partners = np.full(shape, UNKNOWN if labels.partial else -1, np.int32)
-        for partners, example in zip(self.partners, labels.examples, strict=True):
+        for partners, example in zip(self.partners, examples, strict=True):
             ours, theirs = node_positions(*example, "matched").T
             partners[ours] = theirs
 
@@ -69,6 +71,9 @@ class MatchObjective(PairObjective):
 
     def targets(self) -> list[np.ndarray]:
         return [self.first, self.second, self.partners]
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[Batch]:
+        return pair_batches(self.first, self.second, size, rng, may_swap=False)
 
     def loss(self, batch: Batch, result: Comparison, size: Tensor, scale: float) -> Tensor:
         assert result.plan is not None

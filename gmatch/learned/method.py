@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
@@ -15,7 +14,7 @@ from gmatch.classical.packed import Limits
 from gmatch.learned.files import PathLike
 from gmatch.learned.gains import Gains, gains_of
 from gmatch.learned.inference import Query, compare_all
-from gmatch.learned.model import Model, adapted, embed, load, shared_shipped_model
+from gmatch.learned.model import Model, adapted, as_model, embed, shared_shipped_model
 from gmatch.packing.batches import Part
 from gmatch.solving.options import Options
 from gmatch.solving.proposals import Proposals, Task
@@ -24,15 +23,14 @@ from gmatch.solving.proposals import Proposals, Task
 def open_model(model: Model | PathLike | None) -> Model:
     if model is None:
         return shared_shipped_model()
-    if isinstance(model, str | os.PathLike):
-        model = load(model)
-    if not isinstance(model, Model):
-        raise TypeError(f"model must be a Model or a path, not {type(model).__name__}")
-    if not model._estimates_ged:
+    model = as_model(model, "model")
+    if model._output == "distance":
         raise ValueError(
-            "this model was not trained on distances, so its output is no edit distance; "
-            "use Model.predict or Model.correspondence"
+            "this model was trained on classes, so its output is no edit distance; "
+            "use Model.predict"
         )
+    if model.network.matcher.candidates is not None:
+        raise ValueError("this model keeps only candidates for each node; use Model.correspondence")
     return model
 
 
@@ -53,6 +51,7 @@ class Proposer:
         self, options: Options, graphs: Sequence[nx.Graph], others: Sequence[nx.Graph]
     ) -> None:
         self._network, self._starts = options.model.network, options.starts
+        self._has_estimate = options.model._output == "edit distance"
         self._offset = 0 if others is graphs else len(graphs)
         self._embedded = embed(options.model, graphs if others is graphs else [*graphs, *others])
 
@@ -63,16 +62,22 @@ class Proposer:
             first, second = task.pairs.first[rows][chosen], task.pairs.second[rows][chosen]
             return gains_of([Part(task.batch, chosen, first, second)])
 
-        def poll() -> None:
-            if limits.clock[0] == np.inf:
-                raise CancelledError
-
         matcher = self._network.matcher
         pairs = task.first[rows], task.second[rows] + self._offset
+        deadline = limits.clock[0] + limits.timeout * len(pairs[0])
+
+        def is_late() -> bool:
+            if limits.clock[0] == np.inf:
+                raise CancelledError
+            return bool(limits.clock[0] >= deadline)
+
         query = Query(
-            *pairs, gains if matcher.reads_gains else None, self._starts, limits.seed, poll
+            *pairs, gains if matcher.reads_gains else None, self._starts, limits.seed, is_late
         )
         task.estimate[rows], proposals = compare_all(
             self._network, self._embedded, query, maps=matcher.has_plan
         )
+        # Only gains carry the pins. Without an estimate, the map's cost is reported.
+        if not self._has_estimate or (len(task.batch.pinned) and not matcher.reads_gains):
+            task.estimate[rows] = np.nan
         return proposals

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import networkx as nx
 import numpy as np
@@ -23,7 +24,7 @@ from gmatch.learned.files import PathLike, read_file, under_prefix, with_prefix,
 from gmatch.learned.gains import pair_gains
 from gmatch.learned.inference import Query, compare_all, embed_all
 from gmatch.learned.matchers import MATCHERS
-from gmatch.learned.matchers.base import MAX_NODES, Want
+from gmatch.learned.matchers.base import Want
 from gmatch.learned.network import (
     Architecture,
     Network,
@@ -40,6 +41,9 @@ from gmatch.storage import decode_costs, decode_value, encode_costs, encode_valu
 
 SHIPPED_PATH = Path(__file__).with_name("shipped.safetensors")
 
+#: What a model was trained to give. A model of edit distances may have a matching too.
+Output = Literal["edit distance", "distance", "matching"]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
@@ -47,13 +51,13 @@ class Model:
 
     `costs`, `node_label` and `edge_label` are those of the training labels. `history` has a
     list each for "epoch", "seconds", "training_loss" and, with validation, "validation_loss".
-    `network` is the `torch.nn.Module`, with the parts `encoder` and `matcher`.
+    `network` is a `torch.nn.Module` whose `encoder` may be used alone; the rest of it may change.
     """
 
     network: Network
     _featurizer: Featurizer | Skeletons
     costs: Costs
-    _estimates_ged: bool
+    _output: Output
     history: dict[str, list[float]] = field(default_factory=dict)
 
     @property
@@ -83,6 +87,11 @@ class Model:
         A graph that stands in many pairs is converted and embedded once. Labels and costs are
         the model's own, and only the matcher "belief" takes others.
         """
+        if self._output == "matching":
+            raise ValueError(
+                "this model was trained to match nodes, and has learned no distance; "
+                'use Model.correspondence, or gmatch.match with method="learned"'
+            )
         model = adapted(self, node_label, edge_label, costs)
         position: dict[int, int] = {}
         graphs: list[nx.Graph] = []
@@ -118,15 +127,14 @@ class Model:
             raise ValueError(
                 'this model has no soft matching; "gdn", "consensus" and "belief" have one'
             )
-        check_sizes([G1, G2], sparse=network.matcher.has_sparse_form)
+        check_sizes([G1, G2], sparse=network.matcher.candidates is not None)
         pair = model._featurizer.convert([G1, G2]).to(network.device)
         n, m = len(G1), len(G2)
         if n == 0 or m == 0:
             nothing = np.empty((n, 0), np.int64), np.empty((n, 0))
             return Correspondence(list(G1), list(G2), np.ones(n), np.ones(m), *nothing)
-        if max(n, m) > MAX_NODES:
-            network.check_sparse()
-            plan = network.matcher.sparse_plan(network.embed(pair), None)
+        if network.matcher.candidates is not None:
+            plan = network.matcher.sparse_plans(network.embed(pair), None)[-1]
         else:
             ends, gains = pair.sizes.new_tensor([[0], [1]]), None
             if comparison := priced(model, [G1, G2]):
@@ -211,7 +219,7 @@ def describe(model: Model) -> dict[str, Any]:
         "architecture": encode_value(asdict(model.network.architecture)),
         "features": model._featurizer.to_json(),
         "costs": encode_costs(model.costs),
-        "estimates_ged": model._estimates_ged,
+        "output": model._output,
         "history": model.history,
     }
 
@@ -238,7 +246,14 @@ def load(
         raise ValueError(f"the weights in {path} do not fit this network: {error}") from error
     costs = decode_costs(stored["costs"])
     network.to(chosen).eval()
-    return Model(network, featurizer, costs, stored["estimates_ged"], stored["history"])
+    return Model(network, featurizer, costs, stored["output"], stored["history"])
+
+
+def as_model(given: Model | PathLike, name: str) -> Model:
+    model = load(given) if isinstance(given, str | os.PathLike) else given
+    if not isinstance(model, Model):
+        raise TypeError(f"{name} must be a Model or a path, not {type(model).__name__}")
+    return model
 
 
 def shipped_model(*, device: str | torch.device = "cpu") -> Model:

@@ -83,7 +83,10 @@ def choose_device(device: str | torch.device | None) -> torch.device:
         device = "cuda" if torch.cuda.is_available() else "cpu"
     kind = device.type if isinstance(device, torch.device) else str(device).partition(":")[0]
     choose("device", kind, dict.fromkeys(["cpu", "cuda"]))
-    chosen = torch.device(device)
+    try:
+        chosen = torch.device(device)
+    except RuntimeError as error:
+        raise ValueError(f"unknown device {device!r}; write it as in 'cuda:0'") from error
     if kind == "cpu":
         return chosen
     if (chosen.index or 0) >= torch.cuda.device_count():
@@ -101,8 +104,8 @@ def check_sizes(graphs: Any, *, sparse: bool = False) -> None:
     if not sparse and largest > MAX_NODES:
         raise ValueError(
             f"a graph of {largest:,} nodes is too large for a learned model, whose memory grows "
-            f"with the square of the size; the limit is {MAX_NODES:,} nodes, except in the node "
-            'matching of "gdn" and "consensus"'
+            f"with the square of the size; the limit is {MAX_NODES:,} nodes, except for a "
+            '"gdn" or "consensus" that learns from TrueMatches with the matcher option "candidates"'
         )
 
 
@@ -170,7 +173,7 @@ class Network(nn.Module):
     def check_sparse(self) -> None:
         if isinstance(self.encoder, Encoder) and self.encoder.is_dense:
             raise ValueError(
-                f"graphs of over {MAX_NODES:,} nodes need an encoder that passes messages along "
+                "large graphs, and candidates, need an encoder that passes messages along "
                 'edges alone: no SAT, and encoder_options={"walks": 0, "eigenvectors": 0}'
             )
 
@@ -184,9 +187,9 @@ class Network(nn.Module):
         second: Tensor,
         want: Want,
         gains: Gains | None = None,
-        poll: Callable[[], None] = lambda: None,
+        is_late: Callable[[], bool] = lambda: False,
     ) -> Comparison:
         if self.matcher.reads_gains:
-            return self.matcher(embedded, first, second, want, gains, poll)
+            return self.matcher(embedded, first, second, want, gains, is_late)
         result = self.matcher(embedded, first, second, want)
         return result._replace(distance=result.distance * self.architecture.scale)

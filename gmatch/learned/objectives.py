@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -15,12 +14,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from gmatch import PairSet
-from gmatch.labels import label_key
+from gmatch.classical.jit import Ints
 from gmatch.learned.matchers.base import Comparison, Want
 from gmatch.learned.options import choose
 from gmatch.learned.sinkhorn import Blocks
-
-Ints = NDArray[np.int64]
 
 #: The losses that judge a soft matching.
 PLAN_LOSSES = ("likelihood", "edit_cost")
@@ -28,26 +25,10 @@ PLAN_LOSSES = ("likelihood", "edit_cost")
 #: In place of a partner's position. -1 means that there is none.
 UNKNOWN = -2
 
-_MARGIN = 1.0
 #: Weights that make these losses pull about as hard as the others.
 _EDIT_COST_WEIGHT, _DRAFT_WEIGHT = 10.0, 0.1
 #: The share of "edit_cost" that looks at a pair's best start only, which lets the starts differ.
 _BEST_START_SHARE = 0.8
-
-
-@dataclass(frozen=True, eq=False)
-class Classes:
-    """Graphs with a class each, for learning a distance that is small within a class."""
-
-    graphs: Sequence[nx.Graph]
-    classes: Sequence[Any]
-    _: KW_ONLY
-    node_label: Hashable = None
-    edge_label: Hashable = None
-
-    def __post_init__(self) -> None:
-        if len(self.graphs) != len(self.classes):
-            raise ValueError(f"there are {len(self.graphs)} graphs but {len(self.classes)} classes")
 
 
 class Batch(NamedTuple):
@@ -71,11 +52,6 @@ _REGRESSION: dict[str, Callable[[Tensor, Tensor, Tensor], Tensor]] = {
     ),
     "similarity": _similarity_error,
 }
-# Of the distances per node to a graph of the same class, and to one of another.
-_METRIC: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "contrastive": lambda same, other: (same.square() + (_MARGIN - other).relu().square()) / 2,
-    "triplet": lambda same, other: (_MARGIN + same - other).relu(),
-}
 
 
 def negative_log_likelihood(plan: Blocks, partners: Tensor, n: Tensor) -> Tensor:
@@ -93,17 +69,39 @@ def has_maps(labels: PairSet) -> bool:
     return len(labels) > 0 and labels.mapping(next(rows, 0)) is not None
 
 
+def graphs_in_pairs(labels: PairSet) -> tuple[list[nx.Graph], Ints, Ints]:
+    """The graphs that stand in a pair, and the pairs as positions among those."""
+    used, place = np.unique(np.stack([labels.first, labels.second]), return_inverse=True)
+    first, second = place.reshape(2, -1).astype(np.int64)
+    return [labels.graphs[index] for index in used], first, second
+
+
+def pair_batches(
+    first: Ints, second: Ints, size: int, rng: np.random.Generator, *, may_swap: bool
+) -> list[Batch]:
+    """Every pair once, in batches that share few graphs, so that little is encoded.
+
+    The graphs fall into random groups, so large that about `size` pairs join two of them.
+    """
+    count = int(max(first.max(), second.max())) + 1
+    density = 2 * len(first) / count**2
+    group = rng.permutation(count) // max(1, round(math.sqrt(size / density)))
+    a, b = group[first], group[second]
+    order = np.lexsort((rng.random(len(a)), np.maximum(a, b), np.minimum(a, b)))
+    swap = (rng.random(len(a)) < 0.5) & may_swap
+    first, second = np.where(swap, second, first), np.where(swap, first, second)
+    parts = np.array_split(order, math.ceil(len(order) / size))
+    shuffled = (parts[index] for index in rng.permutation(len(parts)))
+    return [Batch(first[rows], second[rows], rows) for rows in shuffled]
+
+
 class PairObjective:
     """Distances, as intervals, and node maps. Only graphs that stand in a pair are kept."""
-
-    is_sparse = False
 
     def __init__(self, labels: PairSet, losses: Sequence[str], *, may_swap: bool) -> None:
         for name in losses:
             choose("loss for labelled pairs", name, {**_REGRESSION, **dict.fromkeys(PLAN_LOSSES)})
-        used, place = np.unique(np.stack([labels.first, labels.second]), return_inverse=True)
-        self.graphs = [labels.graphs[index] for index in used]
-        self.first, self.second = place.reshape(2, -1).astype(np.int64)
+        self.graphs, self.first, self.second = graphs_in_pairs(labels)
         self.bounds = np.stack([labels.lower, labels.upper], 1).astype(np.float64)
         self.sizes = np.array([len(graph) for graph in self.graphs], np.int64)
         self.regressions = [_REGRESSION[name] for name in losses if name in _REGRESSION]
@@ -131,21 +129,7 @@ class PairObjective:
         return [self.first, self.second, self.bounds]
 
     def batches(self, size: int, rng: np.random.Generator) -> list[Batch]:
-        """Every pair once, in batches that share few graphs, so that little is encoded.
-
-        The graphs fall into random groups, so large that about `size` pairs join two of them.
-        """
-        count = len(self.graphs)
-        density = 2 * len(self.first) / count**2
-        group = rng.permutation(count) // max(1, round(math.sqrt(size / density)))
-        a, b = group[self.first], group[self.second]
-        order = np.lexsort((rng.random(len(a)), np.maximum(a, b), np.minimum(a, b)))
-        swap = (rng.random(len(a)) < 0.5) & self.may_swap
-        first = np.where(swap, self.second, self.first)
-        second = np.where(swap, self.first, self.second)
-        parts = np.array_split(order, math.ceil(len(order) / size))
-        shuffled = (parts[index] for index in rng.permutation(len(parts)))
-        return [Batch(first[rows], second[rows], rows) for rows in shuffled]
+        return pair_batches(self.first, self.second, size, rng, may_swap=self.may_swap)
 
     def loss(self, batch: Batch, result: Comparison, size: Tensor, scale: float) -> Tensor:
         distance = result.distance / scale
@@ -163,49 +147,3 @@ class PairObjective:
             cost = by_start.mean(1).lerp(by_start.amin(1), _BEST_START_SHARE)
             terms.append(_EDIT_COST_WEIGHT * cost.mean())
         return torch.stack(terms).sum()
-
-
-class ClassObjective:
-    """Each epoch, every graph meets one of its own class and one of another."""
-
-    want, is_sparse = Want.DISTANCE, False
-
-    def __init__(self, labels: Classes, losses: Sequence[str]) -> None:
-        self.errors = [choose("loss for classes", name, _METRIC) for name in losses]
-        numbering: dict[Hashable, int] = {}
-        classes = np.array(
-            [numbering.setdefault(label_key(name), len(numbering)) for name in labels.classes],
-            np.int64,
-        )
-        counts = np.bincount(classes)
-        if len(counts) < 2 or counts.max() < 2:
-            raise ValueError("learning from classes needs two classes, and two graphs in one")
-        # Sorted by class, a graph's classmates are one run of positions.
-        order = np.argsort(classes, kind="stable")
-        self.graphs = [labels.graphs[index] for index in order]
-        self.start = np.repeat(counts.cumsum() - counts, counts)
-        self.count = np.repeat(counts, counts)
-
-    def scale(self) -> float:
-        return 1.0
-
-    def targets(self) -> list[NDArray[Any]]:
-        return [self.start]
-
-    def batches(self, size: int, rng: np.random.Generator) -> list[Batch]:
-        anchors = rng.permutation(np.flatnonzero(self.count > 1))
-        start, count = self.start[anchors], self.count[anchors]
-        same = start + (anchors - start + rng.integers(1, count)) % count
-        other = (start + rng.integers(count, len(self.graphs))) % len(self.graphs)
-        parts = np.array_split(np.arange(len(anchors)), math.ceil(len(anchors) / max(1, size // 2)))
-        return [
-            Batch(np.tile(anchors[p], 2), np.concatenate([same[p], other[p]]), anchors[p])
-            for p in parts
-        ]
-
-    def loss(self, batch: Batch, result: Comparison, size: Tensor, scale: float) -> Tensor:
-        same, other = (result.distance / size).chunk(2)
-        return torch.stack([error(same, other).mean() for error in self.errors]).sum()
-
-
-Objective = PairObjective | ClassObjective

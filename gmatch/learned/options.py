@@ -35,7 +35,15 @@ def with_defaults(
     for name, value in options.items():
         choose(f"{owner} option", name, defaults)
         resolved[name] = value.item() if isinstance(value, np.generic) else value
+        if isinstance(defaults[name], bool) and not isinstance(resolved[name], bool):
+            raise TypeError(f"the {owner} option {name} must be True or False, not {value!r}")
     return resolved
+
+
+def option_dict(name: str, options: Mapping[str, Any] | None) -> dict[str, Any]:
+    if options is not None and not isinstance(options, Mapping):
+        raise TypeError(f"{name} must be a dict, not {options!r}")
+    return dict(options or {})
 
 
 def check_counts(least: int = 1, /, **counts: object) -> None:

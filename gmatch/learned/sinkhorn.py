@@ -17,6 +17,8 @@ from torch import Tensor
 
 from gmatch.learned.options import choose
 
+__all__ = ["Blocks", "sinkhorn"]
+
 # Scalings stay within e^±this between absorptions, far from float32's e^±87.
 _SAFE_EXPONENT = 50.0
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-CANDIDATES = 10
+from gmatch.learned.options import check_counts
+
+DEFAULT_CANDIDATES = 10
 _BLOCK_ENTRIES = 4_000_000
 
 
@@ -20,14 +22,22 @@ class SparsePlan(NamedTuple):
     insert: Tensor  # [m]
 
 
+def checked_candidates(count: int | None) -> int | None:
+    if count is not None:
+        check_counts(candidates=count)
+    return count
+
+
 @torch.no_grad()
-def nearest_candidates(ours: Tensor, theirs: Tensor, partners: Tensor | None = None) -> Tensor:
+def nearest_candidates(
+    ours: Tensor, theirs: Tensor, count: int, partners: Tensor | None = None
+) -> Tensor:
     """[n, k]: for each of our embeddings, the nearest of theirs.
 
     In training, a known partner takes the last place if it would be missing, so that the loss
     has something to raise.
     """
-    offset, count = -theirs.square().sum(1) / 2, min(CANDIDATES, len(theirs))
+    offset, count = -theirs.square().sum(1) / 2, min(count, len(theirs))
     blocks = ours.split(max(1, _BLOCK_ENTRIES // len(theirs)))
     found = torch.cat([offset.addmm(block, theirs.T).topk(count)[1] for block in blocks])
     if partners is not None:

@@ -19,11 +19,12 @@ from gmatch.learned.batch import GraphBatch
 from gmatch.learned.files import digest, read_file, under_prefix, with_prefix, write_file
 from gmatch.learned.gains import pair_gains
 from gmatch.learned.inference import embed_all
+from gmatch.learned.label_sets import Objective
 from gmatch.learned.matchers.base import mean_size
 from gmatch.learned.matches import MatchObjective
 from gmatch.learned.model import Model, describe
 from gmatch.learned.network import private_random_state
-from gmatch.learned.objectives import Batch, Objective
+from gmatch.learned.objectives import Batch
 from gmatch.packing.comparison import Comparison
 
 _WARM_UP_STEPS = 40
@@ -89,6 +90,8 @@ class Trainer:
         self.best_weights = self._weights()
         names = ["epoch", "seconds", "training_loss"] + ["validation_loss"] * bool(validation)
         self.history.update({name: [] for name in names})
+        # What an epoch has to beat, so that fine-tuning never returns a worse model.
+        self.base_loss = self._validate() if settings.is_fine_tuning and validation else math.inf
         if settings.checkpoint is not None:
             self.fingerprint = self._fingerprint()
             if settings.checkpoint.exists():
@@ -117,7 +120,7 @@ class Trainer:
 
     def _epochs_since_best(self) -> int:
         losses = self.history.get("validation_loss")
-        return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
+        return len(losses) - int(np.argmin([self.base_loss, *losses])) if losses else 0
 
     def _finished(self) -> bool:
         done = len(self.history["epoch"])
@@ -169,7 +172,7 @@ class Trainer:
         return [(task, batch) for task in tasks for batch in task.objective.batches(size, rng)]
 
     def _loss(self, task: Task, batch: Batch, *, embedded: bool) -> Tensor:
-        if isinstance(task.objective, MatchObjective) and task.objective.is_sparse:
+        if isinstance(task.objective, MatchObjective) and self.network.matcher.candidates:
             return self._sparse_loss(task.objective, task.graphs, batch, embedded)
         gains, starts = None, self.network.matcher.training_starts
         if task.comparison is not None:
@@ -190,8 +193,9 @@ class Trainer:
         pair = graphs.select(graphs.sizes.new_tensor([first, second]))
         partners = pair.sizes.new_tensor(objective.partners[row, : objective.sizes[first]])
         pair = pair if embedded else self.network.embed(pair)
-        plan = self.network.matcher.sparse_plan(pair, partners if self.network.training else None)
-        return objective.sparse_loss(plan, partners)
+        known = partners if self.network.training else None
+        plans = self.network.matcher.sparse_plans(pair, known)
+        return torch.stack([objective.sparse_loss(plan, partners) for plan in plans]).mean()
 
     def _step(self, batch: tuple[Task, Batch], share_left: float) -> float:
         self.steps += 1

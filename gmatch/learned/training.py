@@ -11,15 +11,16 @@ import numpy as np
 import torch
 
 from gmatch import PairSet
-from gmatch.learned.building import Parts, copy_for
+from gmatch.learned.building import Parts, copy_for, output_of
 from gmatch.learned.features import AttributeNames
 from gmatch.learned.files import PathLike, file_at
-from gmatch.learned.label_sets import Labels, choose_losses, label_sets, objective_for
-from gmatch.learned.model import Model, adapted_to, describe, priced
+from gmatch.learned.label_sets import Labels, Objective, choose_losses, label_sets, objective_for
+from gmatch.learned.matches import TrueMatches
+from gmatch.learned.model import Model, adapted_to, as_model, describe, priced
 from gmatch.learned.network import OwnEncoder, check_sizes, choose_device
-from gmatch.learned.objectives import Objective
 from gmatch.learned.options import check_counts, check_positive
 from gmatch.learned.trainer import Settings, Task, Trainer
+from gmatch.solving.options import check_non_negative
 
 _FINE_TUNING_RATE = 0.2
 _FEWEST_DEFAULT_STEPS = 500
@@ -41,7 +42,7 @@ def train(
     edge_weight: Hashable = None,
     loss: str | Sequence[str] | None = None,
     validation: Labels | Sequence[PairSet] | None = None,
-    base: Model | None = None,
+    base: Model | PathLike | None = None,
     epochs: int | None = None,
     max_seconds: float | None = None,
     patience: int | None = None,
@@ -57,7 +58,7 @@ def train(
 
     Args:
         labels: A `PairSet`, whose costs and label names the model takes over, `Classes` or
-            `Matches`. "belief" also takes a list of `PairSet`s, each with its own costs.
+            `TrueMatches`. "belief" also takes a list of `PairSet`s, each with its own costs.
         matcher: "gdn", "simgnn", "graphsim", "hausdorff", "gmn", "consensus" or "belief".
         encoder: A name in `gmatch.learned.encoders.ENCODERS`, a module of your own, or a function
             that makes one from the numbers of node and edge channels. By default the matcher's.
@@ -69,7 +70,8 @@ def train(
             "likelihood" and "edit_cost"; for classes "contrastive" and "triplet". By default
             the matcher's.
         validation: Labels like `labels`. The epoch with the least loss on them is returned.
-        base: A model to fine-tune, in place of a matcher and an encoder. It is not changed.
+        base: A model to fine-tune, or its path, in place of a matcher and an encoder. It is
+            not changed, and it is returned as it was if no epoch does better on `validation`.
         epochs: Passes over the labels. By default as many as `max_seconds` allows; without
             that 30, or enough for 500 steps on few labels.
         max_seconds: Clock time for this call, after which only validation is finished.
@@ -97,6 +99,7 @@ def train(
         edge_features,
         edge_weight,
     )
+    base = None if base is None else as_model(base, "base")
     kind = parts.matcher_kind(base)
     sets, held_out = label_sets(labels, validation, kind)
     losses = choose_losses(loss, kind, sets + held_out)
@@ -105,18 +108,24 @@ def train(
         learning_rate = kind.default_learning_rate * (1 if base is None else _FINE_TUNING_RATE)
     check_counts(batch_size=batch_size)
     check_positive(learning_rate=learning_rate)
+    check_non_negative(weight_decay, "weight_decay")
     objectives = [objective_for(each, losses) for each in sets + held_out]
     all_graphs = [graph for objective in objectives for graph in objective.graphs]
-    is_sparse = any(objective.is_sparse for objective in objectives)
-    check_sizes(all_graphs, sparse=is_sparse and kind.has_sparse_form)
+    check_sizes(all_graphs, sparse=isinstance(sets[0], TrueMatches) and kind.has_sparse_form)
 
-    model = parts.build(sets, objectives[0], int(seed)) if base is None else copy_for(base, sets)
+    output = output_of(sets[0], losses, kind)
+    if base is None:
+        model = parts.build(sets, objectives[0], output, int(seed))
+    else:
+        model = copy_for(base, sets, output)
     if "likelihood" in losses and not model.network.matcher.plan_has_gradient:
-        raise ValueError(
-            'the loss "likelihood" needs a soft matching: "gdn", "consensus" or "belief"'
-        )
-    if is_sparse:
+        raise ValueError('the loss "likelihood" needs a soft matching, such as that of "gdn"')
+    if is_sparse := model.network.matcher.candidates is not None:
+        if not isinstance(sets[0], TrueMatches):
+            raise ValueError("a matcher with the option candidates learns from TrueMatches alone")
         model.network.check_sparse()
+        batch_size = 1
+    check_sizes(all_graphs, sparse=is_sparse)
     model.network.to(chosen_device)
     if checkpoint is None:
         _warn_if_unsavable(model)
@@ -128,7 +137,7 @@ def train(
         rng = np.random.default_rng(0)
         steps = sum(len(each.batches(batch_size, rng)) for each in objectives[: len(sets)])
         fewest_steps = _FEWEST_DEFAULT_STEPS // (4 if is_sparse else 1)
-        epochs = max(kind.default_epochs, fewest_steps // steps)
+        epochs = max(kind.default_epochs, fewest_steps // steps if base is None else 1)
     settings = Settings(
         losses=losses,
         epochs=epochs,

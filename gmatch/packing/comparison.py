@@ -151,21 +151,24 @@ def _run_sums(values: Floats, start: Ints) -> Floats:
 
 
 def node_positions(
-    first: nx.Graph, second: nx.Graph, pairs: Mapping[Hashable, Hashable], verb: str
+    first: Iterable[Hashable],
+    second: Iterable[Hashable],
+    pairs: Mapping[Hashable, Hashable],
+    verb: str,
 ) -> Ints:
     """A partial map as rows of two positions. `verb` says what it is, in errors."""
     if not isinstance(pairs, Mapping):
         raise TypeError(f"{verb} must be a dict from G1's nodes to G2's, not {pairs!r:.80}")
+    ours, theirs = ({node: i for i, node in enumerate(nodes)} for nodes in (first, second))
     source_of: dict[Hashable, Hashable] = {}
     noun = "pins" if verb == "pinned" else "pairs"
     for u, v in pairs.items():
-        for node, graph, name in (u, first, "G1"), (v, second, "G2"):
-            if node not in graph:
+        for node, nodes, name in (u, ours, "G1"), (v, theirs, "G2"):
+            if not isinstance(node, Hashable) or node not in nodes:
                 raise ValueError(f"the {verb} node {node!r} is not in {name}")
         if v in source_of:
             raise ValueError(
                 f"conflicting {noun}: {source_of[v]!r} and {u!r} are both {verb} to {v!r}"
             )
         source_of[v] = u
-    ours, theirs = ({node: i for i, node in enumerate(graph)} for graph in (first, second))
     return np.array([(ours[u], theirs[v]) for u, v in pairs.items()], np.int64).reshape(-1, 2)

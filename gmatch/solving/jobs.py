@@ -1,5 +1,6 @@
 """The worker's side of an executor: graphs that arrive once, and serve many small tasks."""
 
+import multiprocessing
 import os
 import socket
 import threading
@@ -7,6 +8,7 @@ import time
 from typing import NamedTuple
 
 from gmatch.classical.jit import Ints
+from gmatch.extras import require
 from gmatch.solving.methods import Request
 from gmatch.solving.solver import Answers, Solver
 from gmatch.solving.threads import Progress
@@ -51,6 +53,9 @@ def answer(token: str, job: Request | None, first: Ints, second: Ints, keep_maps
             return Reply(worker, None, 0.0)
         if isinstance(solver, Request):
             options, graphs, others, needs_bounds, _ = solver
+            if options.method == "learned" and multiprocessing.parent_process() is not None:
+                # In a forked worker, torch would wait for ever on the parent's threads.
+                require("torch", "learned").set_num_threads(1)
             solver = _jobs[token] = Solver(graphs, others, options, needs_bounds=needs_bounds)
     start = time.monotonic()
     answers = solver.solve(first, second, keep_maps, 1, Progress(0, False), _TASK_SECONDS)

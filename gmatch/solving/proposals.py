@@ -8,6 +8,7 @@ import numpy as np
 from gmatch.classical.bipartite import (
     CHECK_OF_MAPS,
     MAP_AND_BOUND,
+    MAP_ONLY,
     fill_cost_matrix,
     solve_bipartite,
 )
@@ -46,11 +47,12 @@ Refine = Callable[[Batch, Pairs, Limits], None]
 
 
 def answer_proposals(
-    propose: Propose, refinements: Sequence[Refine], finds_copies: bool, task: Task, limits: Limits
+    propose: Propose, refinements: Sequence[Refine], is_model: bool, task: Task, limits: Limits
 ) -> None:
     """Take pairs a few at a time, cost and bound the proposed maps, and keep each pair's best.
 
-    The first refinement goes on from every map, and any later one from the best.
+    The first refinement goes on from every map, and any later one from the best. A model's
+    maps also have to beat the bipartite map, and a test for isomorphism.
     """
     batch, pairs = task.batch, task.pairs
     n = np.diff(batch.left.node_start)[pairs.first]
@@ -65,13 +67,17 @@ def answer_proposals(
         solve_bipartite(batch, tried, limits, CHECK_OF_MAPS if proposed else MAP_AND_BOUND)
         best = _holding(pairs, n, np.arange(start, rows.stop), np.full(n[rows].sum(), -1, np.int64))
         _keep_best(tried, owners - start, best)
+        if is_model and proposed:
+            plain = _holding(pairs, n, np.arange(start, rows.stop), best.maps.copy())
+            solve_bipartite(batch, plain, limits, MAP_ONLY)
+            _keep_best(plain, np.arange(len(plain.first)), best)
         for refine in refinements:
             tried = _holding(pairs, n, owners, tried.maps.copy())
             refine(batch, tried, limits)
             _keep_best(tried, owners - start, best)
             tried, owners = best, np.arange(start, rows.stop)
         suspects = np.flatnonzero((best.lower == 0) & (best.upper > 0) & (n[rows] == m[rows]))
-        if finds_copies and len(suspects):
+        if is_model and len(suspects):
             adopt_isomorphisms(batch, best, suspects, limits)
         pairs.lower[rows], pairs.upper[rows] = best.lower, best.upper
         if len(pairs.map_start):

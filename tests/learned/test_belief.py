@@ -11,7 +11,7 @@ import gmatch
 from gmatch import Costs, Distance, generate
 from gmatch.learned import Classes, evaluate, load, shipped_model, train
 from gmatch.learned.gains import pair_gains
-from gmatch.learned.matchers.propagation import Arcs, Balancer
+from gmatch.learned.matchers.propagation import Arcs, Balancer, Messages
 from gmatch.learned.model import SHIPPED_PATH
 from gmatch.learned.sinkhorn import Blocks
 from gmatch.packing.comparison import Comparison
@@ -125,7 +125,7 @@ def test_more_starts_and_refining_only_help(matcher):
     assert many.sum() < one.sum()
     assert (refined <= many).all()
     assert refined.sum() <= sum(gmatch.ged(*pair, "exact", **LABELS) for pair in pairs) + 4
-    assert (costs(starts=8, refine=True, timeout=0) <= many).all()
+    assert (costs(starts=8, refine=True, timeout=60) == refined).all()
 
 
 def test_pairwise_is_symmetric_and_the_same_on_any_number_of_threads():
@@ -143,7 +143,7 @@ def test_fine_tuning_learns_and_leaves_the_base_alone(tmp_path):
     labels = gmatch.PairSet.from_distances(graphs, pairs, truth.upper + 3, **NAMED)
     base = shipped_model()
     before = evaluate(base, labels).mae
-    train(labels, base=base, loss="huber", epochs=3, learning_rate=0.05).save(tmp_path / "tuned")
+    train(labels, base=base, loss="huber", epochs=6, learning_rate=0.05).save(tmp_path / "tuned")
     assert evaluate(load(tmp_path / "tuned"), labels).mae < before / 2
     assert load(tmp_path / "tuned").node_label == "label"
     assert evaluate(base, labels).mae == before
@@ -185,4 +185,44 @@ def test_what_does_not_suit_is_named():
     with pytest.raises(ValueError, match="only through the costs"):
         train(labelled(), matcher="belief", node_features="xy")
     with pytest.raises(TypeError, match="needs a PairSet"):
-        train(Classes([a, b, a], "aba"), matcher="belief")
+        train(Classes([a, b, a], [0, 1, 0]), matcher="belief")
+
+
+def test_fine_tuning_never_returns_worse_than_its_base(tmp_path):
+    labels = gmatch.label_pairs(generate.molecules(5, (5, 7), seed=1005), **NAMED)
+    shipped_model().save(tmp_path / "base")
+    ruined = train(labels, base=tmp_path / "base", validation=labels, learning_rate=3)
+    assert evaluate(ruined, labels).mae == evaluate(shipped_model(), labels).mae
+
+
+@pytest.mark.parametrize(
+    "graph", [nx.les_miserables_graph(), nx.gnp_random_graph(25, 0.5, seed=1)], ids=str
+)
+def test_dense_near_copies_are_matched(graph):
+    [copy] = generate.edited_copies([graph], 0)
+    copy.remove_edge(*next(iter(copy.edges)))
+    assert gmatch.match(graph, copy, "learned").upper_bound == 1
+
+
+def test_it_is_never_worse_than_bipartite():
+    assert gmatch.ged(nx.path_graph(40), nx.cycle_graph(40), "learned") == 1
+
+
+def test_double_precision_as_torchs_default():
+    pair = generate.molecules(2, 8, seed=1006)
+    expected = shipped_model().predict([pair])
+    torch.set_default_dtype(torch.float64)
+    try:
+        assert shipped_model().predict([pair]) == pytest.approx(expected, rel=1e-3)
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
+def test_a_timeout_drops_starts_and_rounds(monkeypatch):
+    rounds, send = [], Messages.send
+    monkeypatch.setattr(Messages, "send", lambda *arguments: rounds.append(1) or send(*arguments))
+    G1, G2 = generate.molecules(2, 150, seed=1007)
+    found = gmatch.match(G1, G2, "learned", starts=1000, timeout=0)
+    assert 0 < len(rounds) < 1000
+    assert found.lower_bound <= found.distance <= found.upper_bound
+    assert nx.faster_could_be_isomorphic(found.apply(G1), G2)

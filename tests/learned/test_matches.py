@@ -7,7 +7,7 @@ import torch
 from scipy.optimize import linear_sum_assignment
 
 import gmatch
-from gmatch.learned import Correspondence, Matches, load, shipped_model, train
+from gmatch.learned import Correspondence, TrueMatches, load, shipped_model, train
 from gmatch.learned.sparse import nearest_candidates, sparse_sinkhorn
 
 
@@ -32,7 +32,9 @@ FEATURES = {"node_features": ["point", "noise"]}
 @pytest.fixture(scope="module", params=["gdn", "consensus"])
 def model(request):
     rng = random.Random(0)
-    labels = Matches([noisy_pair(rng.randint(6, 10), rng, rng.randint(0, 2)) for _ in range(160)])
+    labels = TrueMatches(
+        [noisy_pair(rng.randint(6, 10), rng, rng.randint(0, 2)) for _ in range(160)]
+    )
     options = {"rounds": 2} if request.param == "consensus" else {}
     budget = {"epochs": 8, "batch_size": 16, "learning_rate": 0.02}
     return train(labels, matcher=request.param, matcher_options=options, **FEATURES, **budget)
@@ -63,13 +65,32 @@ def test_an_empty_graph_leaves_only_deletions(model):
     assert (soft.mapping, soft.deleted.tolist(), soft.probabilities.shape) == ({}, [1] * 5, (5, 0))
 
 
-def test_it_is_saved_and_is_no_edit_distance(model, tmp_path):
+def test_it_is_saved(model, tmp_path):
     G1, G2, _ = noisy_pair(8, random.Random(3))
     model.save(tmp_path / "model")
     before, after = (m.correspondence(G1, G2) for m in (model, load(tmp_path / "model")))
     assert np.array_equal(before.probabilities.toarray(), after.probabilities.toarray())
-    with pytest.raises(ValueError, match="not trained on distances"):
-        gmatch.ged(G1, G2, "learned", model=model)
+
+
+def test_it_has_a_map_but_no_estimate(model):
+    G1, G2, _ = noisy_pair(8, random.Random(3))
+    found = gmatch.match(G1, G2, "learned", model=model)
+    assert (found.distance, found.estimate) == (0, None)
+    with pytest.raises(ValueError, match="has learned no distance"):
+        model.predict([(G1, G2)])
+
+
+def test_the_sparse_form_is_chosen_in_training(model):
+    rng = random.Random(5)
+    G1, G2, truth = noisy_pair(1001, rng)
+    with pytest.raises(ValueError, match="candidates"):
+        model.correspondence(G1, G2)
+    small = [noisy_pair(12, rng) for _ in range(30)] + [(G1, nx.Graph(), {})]
+    sparse = train(TrueMatches(small), matcher_options={"candidates": 4}, epochs=2, **FEATURES)
+    assert sparse.correspondence(*small[0][:2]).probabilities.nnz == 12 * 4
+    assert sparse.correspondence(G1, G2).hits(truth, 4) > 0.3
+    with pytest.raises(ValueError, match="correspondence"):
+        gmatch.ged(*small[0][:2], "learned", model=sparse)
 
 
 @pytest.mark.parametrize("matcher", ["gdn", "consensus"])
@@ -77,7 +98,9 @@ def test_one_large_pair_with_some_known_matches(matcher):
     G1, G2, truth = noisy_pair(1100, random.Random(4))
     known, unknown = dict(list(truth.items())[:400]), dict(list(truth.items())[400:])
     options = {"matcher_options": {"rounds": 2} if matcher == "consensus" else {}, "epochs": 25}
-    model = train(Matches([(G1, G2, known)], partial=True), matcher=matcher, **options, **FEATURES)
+    model = train(
+        TrueMatches([(G1, G2, known)], partial=True), matcher=matcher, **options, **FEATURES
+    )
     soft = model.correspondence(G1, G2)
     assert soft.probabilities.nnz == 1100 * 10
     assert soft.hits(unknown, 10) >= soft.hits(unknown) > 0.8
@@ -103,8 +126,8 @@ def test_hits_share_tied_places():
     assert [soft.hits({0: 1}, k) for k in (1, 2, 3)] == [0, 1, 1]
     assert soft.hits({1: 0}) == 0.5
     assert soft.hits({2: 0}, 2) == pytest.approx(2 / 3)
-    for truth in {}, {0: 7}:
-        with pytest.raises(ValueError, match="true pair"):
+    for truth, message in ({}, "no true pairs"), ({0: 7}, "7 is not in G2"):
+        with pytest.raises(ValueError, match=message):
             soft.hits(truth)
 
 
@@ -119,8 +142,8 @@ def test_the_mapping_is_the_best_assignment(shape):
 def test_candidates_are_the_nearest_and_hold_known_partners():
     ours, theirs = torch.randn(2, 40, 3, generator=torch.Generator().manual_seed(0))
     order = torch.cdist(ours, theirs).argsort(1)
-    assert torch.equal(nearest_candidates(ours, theirs), order[:, :10])
-    assert torch.equal(nearest_candidates(ours, theirs, order[:, -1])[:, -1], order[:, -1])
+    assert torch.equal(nearest_candidates(ours, theirs, 10), order[:, :10])
+    assert torch.equal(nearest_candidates(ours, theirs, 10, order[:, -1])[:, -1], order[:, -1])
 
 
 def test_sparse_sinkhorn_with_every_candidate_is_a_balanced_scaling():
@@ -142,15 +165,15 @@ PATH = nx.path_graph(3)
         ([(PATH, PATH)], TypeError, "triples"),
         ((PATH, PATH, {0: 0}), TypeError, "triples"),
         ([(PATH, PATH, {})], ValueError, "at least one"),
-        ([(PATH, PATH, {0: 9})], ValueError, "9"),
-        ([(PATH, PATH, {0: 1, 2: 1})], ValueError, "1"),
+        ([(PATH, PATH, {0: 9})], ValueError, r"examples\[0\], the matched node 9"),
+        ([(PATH, PATH, {0: 1, 2: 1})], ValueError, "conflicting"),
     ],
 )
 def test_bad_matches(examples, error, message):
     with pytest.raises(error, match=message):
-        Matches(examples)
+        TrueMatches(examples)
 
 
 def test_a_matcher_without_a_matching_is_refused():
     with pytest.raises(ValueError, match="soft matching"):
-        train(Matches([(PATH, PATH, {0: 0})]), matcher="simgnn")
+        train(TrueMatches([(PATH, PATH, {0: 0})]), matcher="simgnn")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -66,3 +69,28 @@ def test_a_wrong_model_and_other_costs_are_errors():
         gmatch.ged(a, b, "learned", model=3)
     with pytest.raises(ValueError, match="costs"):
         gmatch.ged(a, b, "learned", model=trained(), costs=gmatch.Costs(node_del=2))
+
+
+def test_pins_that_a_model_cannot_see_set_its_estimate_aside():
+    graph = molecule(6, 0)
+    found = gmatch.match(graph, graph, "learned", model=trained(), pinned={"n0": "n5", "n1": "n3"})
+    assert found.estimate is None
+    assert found.distance == found.upper_bound > 0
+
+
+FORKED = """
+import multiprocessing, torch, gmatch
+from concurrent.futures import ProcessPoolExecutor
+torch.set_num_threads(2)
+graphs = gmatch.generate.molecules(4, 30)
+torch.ones(1000, 1000).exp().sum()
+expected = gmatch.pairwise(graphs, method="learned")
+with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+    print(abs(gmatch.pairwise(graphs, method="learned", executor=pool) - expected).max())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_forked_worker_does_not_wait_for_torchs_threads():
+    output = subprocess.check_output([sys.executable, "-c", FORKED], timeout=300)
+    assert float(output) < 0.01

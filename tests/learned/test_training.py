@@ -159,7 +159,7 @@ def test_classes_give_a_distance_for_nearest_neighbours(matcher, loss):
     distances = model.predict([(q, g) for q in queries for g in graphs]).reshape(24, 24)
     assert np.mean(classes[distances.argmin(1)] == truth) > 0.9
     assert model.history["training_loss"][-1] < 0.5 * model.history["training_loss"][0]
-    with pytest.raises(ValueError, match="not trained on distances"):
+    with pytest.raises(ValueError, match="trained on classes"):
         gmatch.ged(graphs[0], graphs[1], "learned", model=model)
 
 
@@ -228,7 +228,7 @@ def test_bad_labels_are_named():
     with pytest.raises(ValueError, match="no labelled pairs"):
         train(labelled()[np.arange(0)])
     with pytest.raises(ValueError, match="needs two classes"):
-        train(Classes(graphs, "aaa"))
+        train(Classes(graphs, ["a"] * 3))
     other = gmatch.PairSet.from_distances(graphs, [(0, 1)], [1], costs=gmatch.Costs(2), **LABELS)
     with pytest.raises(ValueError, match="other costs"):
         train(labelled(), validation=other)

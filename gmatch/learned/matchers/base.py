@@ -62,6 +62,8 @@ class Matcher(nn.Module):
     #: Whether `forward` also takes the pairs' `Gains`, and answers in the costs' own units.
     reads_gains = False
     has_sparse_form = False
+    #: How many candidates each node keeps, if this matcher is in its sparse form.
+    candidates: int | None = None
 
     def default_starts(self, node_pairs: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many noisy maps a pair with this many node pairs gets."""
@@ -79,8 +81,8 @@ class Matcher(nn.Module):
         """Compare the graphs at `first` with those at `second`; `graphs.x` is from `prepare`."""
         raise NotImplementedError
 
-    def sparse_plan(self, pair: GraphBatch, partners: Tensor | None) -> SparsePlan:
-        """The plan for a batch of two large graphs. `partners` are kept among the candidates."""
+    def sparse_plans(self, pair: GraphBatch, partners: Tensor | None) -> list[SparsePlan]:
+        """Any drafts, then the plan, for a batch of two graphs. Candidates include `partners`."""
         raise NotImplementedError
 
 

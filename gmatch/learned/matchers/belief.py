@@ -99,7 +99,7 @@ class Belief(Matcher):
         second: Tensor,
         want: Want,
         gains: Gains | None = None,
-        poll: Callable[[], None] = lambda: None,
+        is_late: Callable[[], bool] = lambda: False,
     ) -> Comparison:
         assert gains is not None
         rows = torch.where(gains.turned, second, first)
@@ -107,17 +107,17 @@ class Belief(Matcher):
         n, m = gains.nodes.substitute.shape[1:]
         z = graphs.padded(graphs.x)
         unlike = (z[rows, :n, None] - z[columns, None, :m]).abs()
-        sizes = graphs.sizes[rows], graphs.sizes[columns]
+        sizes = graphs.sizes[rows].to(z.dtype), graphs.sizes[columns].to(z.dtype)
         balancer, arcs = Balancer(gains.nodes, *sizes, self.iterations), Arcs(gains)
         noise = self._noise(gains.noise_key, *sizes)
-        plans, edge_gains, hidden = self._revise(balancer, arcs, unlike, noise, poll)
+        plans, edge_gains, hidden = self._revise(balancer, arcs, unlike, noise, is_late)
 
         def gain_of(plan: Blocks) -> Tensor:
             plan = balancer.feasible(plan)
             return balancer.node_gain(plan) + arcs.gain(plan.substitute)
 
         gain = gain_of(plans[-1]).detach()
-        edges = graphs.edge_counts[rows] / 2
+        edges = graphs.edge_counts[rows].to(z.dtype) / 2
         size = sizes[0].clamp(min=1)
         summary = [
             (torch.stack(edge_gains, 1) - edge_gains[-1][:, None]) / size[:, None],
@@ -144,7 +144,7 @@ class Belief(Matcher):
         arcs: Arcs,
         unlike: Tensor,
         noise: Tensor,
-        poll: Callable[[], None],
+        is_late: Callable[[], bool],
     ) -> tuple[list[Blocks], list[Tensor], Tensor]:
         """Each round's plan and the edge gain that it began with, and the last hidden layer."""
         nodes = balancer.gains
@@ -154,12 +154,15 @@ class Belief(Matcher):
         static = self.describe(static).flatten(1, 2).mT.contiguous()
         read, write = self.read.expand(count, -1, -1), self.write.expand(count, -1, -1)
         memory = static.new_zeros(count, self.memory, n * m)
-        messages = Messages(arcs, _EDGE_SHARPNESS + self.sharpening)
+        messages = Messages(arcs, _EDGE_SHARPNESS + self.sharpening, balancer.rows.sum(1))
 
         plan = balancer(_FIRST_SHARPNESS * nodes.substitute, _FIRST_SHARPNESS)
-        plans, edge_gains = [], []
+        plans: list[Blocks] = []
+        edge_gains: list[Tensor] = []
         for weights, bias in zip(self.schedule + self.adjustment, self.round_bias, strict=True):
-            poll()
+            if plans and is_late():
+                edge_gains += edge_gains[-1:] * (len(self.schedule) - len(plans))
+                break
             sharpness, loudness, trust, greed, inertia, damping = weights
             by_row, by_column = messages.send(plan, damping.clamp(0, 0.9))
             support, certainty = by_row + by_column, (plan.substitute + 1e-7).log()

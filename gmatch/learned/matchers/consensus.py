@@ -21,7 +21,12 @@ from gmatch.learned.matchers.base import (
 )
 from gmatch.learned.options import check_counts, choose
 from gmatch.learned.sinkhorn import MATRICES, Blocks, sinkhorn
-from gmatch.learned.sparse import SparsePlan, nearest_candidates, sparse_sinkhorn
+from gmatch.learned.sparse import (
+    SparsePlan,
+    checked_candidates,
+    nearest_candidates,
+    sparse_sinkhorn,
+)
 
 
 class _ColourSpread(nn.Module):
@@ -68,10 +73,12 @@ class Consensus(Matcher):
         normalize: str = "sinkhorn",
         matrix: str = "cropped",
         iterations: int = 5,
+        candidates: int | None = None,
     ) -> None:
         super().__init__()
         check_counts(width=width, colours=colours, iterations=iterations)
         check_counts(0, rounds=rounds)
+        self.candidates = checked_candidates(candidates)
         choose("normalize", normalize, dict.fromkeys(["sinkhorn", "softmax"]))
         choose("matrix", matrix, MATRICES)
         self.normalize, self.matrix, self.iterations = normalize, matrix, iterations
@@ -114,10 +121,11 @@ class Consensus(Matcher):
         edits = _expected_edits(plan, differ, edges_a, edges_b) / size
         return Comparison((size * (self.linear(edits) + self.correct(edits)))[:, 0], plan)
 
-    def sparse_plan(self, pair: GraphBatch, partners: Tensor | None) -> SparsePlan:
+    def sparse_plans(self, pair: GraphBatch, partners: Tensor | None) -> list[SparsePlan]:
+        assert self.candidates is not None
         sizes = pair.sizes.tolist()
         (a, b), (our_labels, their_labels) = pair.x.split(sizes), pair.labels.split(sizes)
-        candidates = nearest_candidates(a[:, 2:], b[:, 2:], partners)
+        candidates = nearest_candidates(a[:, 2:], b[:, 2:], self.candidates, partners)
         # By inner product, the few longest embeddings would be every node's candidates.
         apart = (a[:, None, 2:] - b[candidates, 2:]).square().sum(2) / math.sqrt(a.shape[1] - 2)
         costs = self.relabel * (our_labels[:, None] != their_labels[candidates]) + apart / 2
@@ -126,7 +134,8 @@ class Consensus(Matcher):
         # A hub hears so many colours that it would drown the scores.
         damping = torch.bincount(pair.edge_index[1], minlength=len(pair.x)).clamp(min=1) ** -0.5
 
-        plan = sparse_sinkhorn(candidates, costs, a[:, 0], b[:, 1], iterations)
+        # The draft has a loss of its own, or the embeddings would not learn to find candidates.
+        plan = draft = sparse_sinkhorn(candidates, costs, a[:, 0], b[:, 1], iterations)
         for fixed in self.fixed_colours:
             colours = torch.randn(len(a), fixed.shape[1], generator=generator).to(a)
             carried = (plan.substitute[..., None] * colours[:, None]).flatten(0, 1)
@@ -137,7 +146,7 @@ class Consensus(Matcher):
             ours, theirs = spread.split(sizes)
             costs = costs + (ours[:, None] - theirs[candidates]).abs() @ self.disagreement
             plan = sparse_sinkhorn(candidates, costs, a[:, 0], b[:, 1], iterations)
-        return plan
+        return [draft, plan]
 
     def _plan(self, costs: Blocks, graphs: GraphBatch, first: Tensor, second: Tensor) -> Blocks:
         if self.normalize == "sinkhorn":

@@ -22,7 +22,12 @@ from gmatch.learned.matchers.base import (
 from gmatch.learned.matchers.norms import NORMS
 from gmatch.learned.options import check_counts, check_positive, choose
 from gmatch.learned.sinkhorn import MATRICES, Blocks, sinkhorn
-from gmatch.learned.sparse import SparsePlan, nearest_candidates, sparse_sinkhorn
+from gmatch.learned.sparse import (
+    SparsePlan,
+    checked_candidates,
+    nearest_candidates,
+    sparse_sinkhorn,
+)
 
 
 class GDN(Matcher):
@@ -50,9 +55,11 @@ class GDN(Matcher):
         strength: float = 0.3,
         iterations: int = 10,
         divergence: bool = True,
+        candidates: int | None = None,
     ) -> None:
         super().__init__()
         check_counts(heads=heads, width=width, iterations=iterations)
+        self.candidates = checked_candidates(candidates)
         check_positive(strength=strength)
         choose("matrix", matrix, MATRICES)
         choose("solver", solver, dict.fromkeys(["sinkhorn", "hard", "chamfer"]))
@@ -100,10 +107,11 @@ class GDN(Matcher):
         mean = Blocks(*(block.unflatten(0, (-1, self.heads)).mean(1) for block in plan))
         return Comparison(distance, turned_back(mean, swapped, graphs.mask.shape[1]))
 
-    def sparse_plan(self, pair: GraphBatch, partners: Tensor | None) -> SparsePlan:
+    def sparse_plans(self, pair: GraphBatch, partners: Tensor | None) -> list[SparsePlan]:
+        assert self.candidates is not None
         widths, sizes = [self.norm.in_channels, self.heads, self.heads], pair.sizes.tolist()
         (ours, delete, _), (theirs, _, insert) = (x.split(widths, 1) for x in pair.x.split(sizes))
-        candidates = nearest_candidates(ours, theirs, partners)
+        candidates = nearest_candidates(ours, theirs, self.candidates, partners)
         our_labels, their_labels = pair.labels.split(sizes)
         differ = (our_labels[:, None] != their_labels[candidates])[..., None]
         substitute = self.norm(ours[:, None] - theirs[candidates]) + differ * self.relabel.abs()
@@ -113,7 +121,8 @@ class GDN(Matcher):
             sparse_sinkhorn(candidates, own, deleting, inserting, self.iterations)[1:]
             for own, deleting, inserting in zip(*(cost.unbind(-1) for cost in costs), strict=True)
         ]
-        return SparsePlan(candidates, *(torch.stack(b).mean(0) for b in zip(*plans, strict=True)))
+        blocks = (torch.stack(block).mean(0) for block in zip(*plans, strict=True))
+        return [SparsePlan(candidates, *blocks)]
 
     def _strengths(self, smaller: Tensor) -> Tensor:
         """[pairs, heads]: λ falls with the smaller size, and doubles by head."""

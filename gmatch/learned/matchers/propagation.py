@@ -11,6 +11,8 @@ from gmatch.learned.sinkhorn import Blocks
 _TINY = 1e-12
 _LEAST_EXPONENT = -25.0
 _SHUT_OUT = -1e6
+#: Above this mean degree messages are turned down: their sum would freeze the first guess.
+_LOUDEST_DEGREE = 3
 
 
 def _reversed(values: Tensor, axis: int) -> Tensor:
@@ -51,8 +53,10 @@ class Messages:
     count on the same partner; the geometric mean of the two discourages that.
     """
 
-    def __init__(self, arcs: Arcs, sharpness: Tensor) -> None:
+    def __init__(self, arcs: Arcs, sharpness: Tensor, row_counts: Tensor) -> None:
         self.arcs, self.bonus = arcs, (sharpness * arcs.gains).expm1()
+        degree = arcs.from_rows.sum((1, 2), keepdim=True) / row_counts.clamp(min=1)[:, None, None]
+        self.volume = _LOUDEST_DEGREE / degree.clamp(min=_LOUDEST_DEGREE)
         self.last: tuple[Tensor, Tensor] | None = None
 
     def send(self, plan: Blocks, damping: Tensor) -> tuple[Tensor, Tensor]:
@@ -71,7 +75,8 @@ class Messages:
             by_row = by_row.lerp(self.last[0], damping)
             by_column = by_column.lerp(self.last[1], damping)
         self.last = by_row, by_column
-        return arcs.to_rows @ by_row.log(), by_column.log() @ arcs.to_columns
+        heard = arcs.to_rows @ by_row.log(), by_column.log() @ arcs.to_columns
+        return heard[0] * self.volume, heard[1] * self.volume
 
 
 class Balancer:
