@@ -19,7 +19,7 @@ class Match:
         lower_bound: No edit path costs less.
         upper_bound: The cost of `edits`.
         normalized: `distance` over the cost of deleting G1 and inserting G2, or 0 where that is 0.
-        estimate: The network's own output; None unless the method is "learned".
+        estimate: The network's own output, if the method is "learned" and the model has one.
         mapping: From G1's nodes to G2's. Deleted nodes are absent.
         edits: Every operation that costs or changes something, in an order in which they can
             be made.
@@ -46,9 +46,7 @@ class Match:
         if that is in use. Substituted and inserted nodes and edges take G2's attributes.
         """
         check_graph(G1, "G1")
-        deleted = [edit.source for edit in self.edits if edit.kind == "node_del"]
-        edges = [e.source for e in self.edits if e.kind in ("edge_del", "edge_sub")]
-        if set(G1) != {*self.mapping, *deleted} or not all(G1.has_edge(*edge) for edge in edges):
+        if not describes(self, G1, "source"):
             raise ValueError("apply needs the G1 that was matched, but this graph differs from it")
         return apply_edits(G1, self.mapping, self.edits, self._needs_multigraph)
 
@@ -56,3 +54,16 @@ class Match:
         proof = "exact" if self.exact else f"between {self.lower_bound:g} and {self.upper_bound:g}"
         lines = [f"distance {self.distance:g} ({proof})", *(f"  {edit}" for edit in self.edits)]
         return "\n".join(lines)
+
+
+def describes(found: Match, graph: nx.Graph, side: str) -> bool:
+    """Whether the graph has just the nodes, and all the edges, of a "source" or a "target"."""
+    nodes = set(found.mapping if side == "source" else found.mapping.values())
+    for edit in found.edits:
+        if (element := getattr(edit, side)) is None:
+            continue
+        if edit.kind.startswith("node"):
+            nodes.add(element)
+        elif not graph.has_edge(*element):
+            return False
+    return nodes == set(graph)

@@ -41,7 +41,7 @@ def colour_counts(figure):
         for patch, text in zip(legend.get_patches(), legend.get_texts(), strict=True)
     }
     return [
-        [names[to_hex(c)] for dots in axes.collections for c in dots.get_facecolors()]
+        [names[to_hex(c)] for dots in axes.collections for c in dots.get_edgecolors()]
         + [names[to_hex(line.get_edgecolor())] for line in axes.patches]
         for axes in figure.axes
     ]
@@ -62,7 +62,7 @@ def test_every_edit_is_coloured_and_partners_share_a_place(kind):
     assert (left.count("deleted"), left.count("inserted")) == (verbs.count("del"), 0)
     assert (right.count("deleted"), right.count("inserted")) == (0, verbs.count("ins"))
     assert left.count("substituted") == right.count("substituted") == verbs.count("sub")
-    ours, theirs = (axes.collections[0].get_offsets() for axes in figure.axes)
+    ours, theirs = (axes.collections[-1].get_offsets() for axes in figure.axes)
     assert np.array_equal(ours[list(found.mapping)], theirs[list(found.mapping.values())])
 
 
@@ -79,6 +79,10 @@ def test_what_cannot_be_drawn_is_refused():
     found = gmatch.match(G1, G2)
     with pytest.raises(ValueError, match="in this order"):
         gmatch.plot.match(G2, G1, found)
+    with pytest.raises(ValueError, match="in this order"):
+        gmatch.plot.match(G1, nx.path_graph(4), found)
+    with pytest.raises(TypeError, match="Correspondence, not a Match"):
+        gmatch.plot.correspondence(found)
     with pytest.raises(ValueError, match="too large to draw"):
         gmatch.plot.match(nx.path_graph(501), G2, found)
     with pytest.raises(TypeError, match="float"):
@@ -91,6 +95,14 @@ def test_the_heat_map_holds_the_soft_matching(model, molecules):
     assert np.array_equal(cells[:-1, :-1], soft.probabilities.toarray())
     assert np.array_equal(cells[:-1, -1], soft.deleted)
     assert np.array_equal(cells[-1, :-1], soft.inserted)
+
+
+def test_a_large_matching_stays_visible():
+    nodes, nothing = list(range(5000)), np.zeros(5000)
+    best = np.arange(5000)[:, None], np.ones((5000, 1))
+    soft = gmatch.learned.Correspondence(nodes, nodes, nothing, nothing, *best)
+    cells = drawn(gmatch.plot.correspondence(soft)).axes[0].images[0].get_array()
+    assert np.array_equal(cells[:-1, :-1], np.eye(200))
 
 
 def test_attention(model, molecules):

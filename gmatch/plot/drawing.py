@@ -8,12 +8,18 @@ import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.transforms import ScaledTranslation
+from scipy.spatial import KDTree
+
+from gmatch.packing.comparison import check_graph
 
 #: Users' text is shown as it is, whatever signs it holds.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 MOST_NODES, MOST_EDGES = 500, 5000
 _MOST_NAMED_NODES = 80
-_LOOP_FOOT = np.array([0.04, 0])
+GREY = "#c8c8c8"
+#: A panel's side and a node's area in points, and the margin in the layout's units.
+_PANEL_POINTS, _LARGEST_NODE, _MARGIN = 300, 420.0, 0.2
 
 Places = Mapping[Hashable, Any]
 
@@ -24,6 +30,7 @@ def text_of(value: object, width: int = 12) -> str:
 
 
 def check_drawable(graph: nx.Graph) -> None:
+    check_graph(graph, "a graph to draw")
     if len(graph) > MOST_NODES or graph.size() > MOST_EDGES:
         raise ValueError(
             f"a graph of {len(graph):,} nodes and {graph.size():,} edges is too large to draw; "
@@ -41,46 +48,62 @@ def layout(graph: nx.Graph) -> Places:
     return nx.kamada_kawai_layout(shape, distances)
 
 
-def node_area(count: int) -> float:
-    return float(np.clip(9000 / max(count, 1), 20, 420))
+def node_area(places: Places) -> float:
+    """In square points: small enough that most nodes leave a gap to their nearest neighbour."""
+    points = np.array([*places.values()]).reshape(-1, 2)
+    if len(points) < 2:
+        return _LARGEST_NODE
+    gap = np.quantile(KDTree(points).query(points, 2)[0][:, 1], 0.25)
+    diameter = 0.62 * _PANEL_POINTS * gap / (np.ptp(points, 0).max() + 2 * _MARGIN)
+    return float(np.clip(diameter**2, 12, _LARGEST_NODE))
 
 
 def draw_edges(
     axes: Axes, graph: nx.Graph, places: Places, styles: Sequence[tuple[str, str | None]]
 ) -> None:
     """`styles` has a colour, and perhaps a text, for each of `graph.edges()`."""
+    counts = Counter(map(frozenset, graph.edges()))
     seen: Counter[frozenset[Hashable]] = Counter()
-    radius = node_area(len(places)) ** 0.5 / 2
+    position, radius = {node: i for i, node in enumerate(graph)}, node_area(places) ** 0.5 / 2
     for (u, v), (colour, text) in zip(graph.edges(), styles, strict=True):
-        ends = frozenset((u, v))
-        start, end, bend = np.asarray(places[u]), np.asarray(places[v]), 0.25 * seen[ends]
+        ends, start, end = frozenset((u, v)), np.asarray(places[u]), np.asarray(places[v])
         seen[ends] += 1
         if u == v:
-            start, end, bend = start - _LOOP_FOOT, end + _LOOP_FOOT, -2.5 - 4 * bend
-        shrink = 0 if u == v else radius
+            angle = np.pi / 2 + 2 * np.pi * (seen[ends] - 1) / counts[ends]
+            outwards = np.array([np.cos(angle), np.sin(angle)]) / 72 * max(radius, 6)
+            shift = ScaledTranslation(*(1.3 * outwards), axes.figure.dpi_scale_trans)
+            ring = {"facecolors": "none", "edgecolors": colour, "linewidths": 2}
+            axes.scatter(*start, max(radius, 6) ** 2 * 3, transform=axes.transData + shift, **ring)
+            continue
+        # Parallel edges fan out evenly, whichever way each one points.
+        bend = (seen[ends] - (counts[ends] + 1) / 2) * min(0.3, 0.9 / counts[ends])
+        bend *= 1 if position[u] < position[v] else -1
         line = FancyArrowPatch(
             tuple(start),
             tuple(end),
             arrowstyle="-|>" if graph.is_directed() else "-",
             connectionstyle=f"arc3,rad={bend}",
             mutation_scale=12,
-            shrinkA=shrink,
-            shrinkB=shrink,
+            shrinkA=radius,
+            shrinkB=radius,
             color=colour,
             linewidth=2,
+            zorder=1 if colour == GREY else 2,
+            clip_on=False,
         )
         axes.add_patch(line)
         if text is not None and len(graph) <= _MOST_NAMED_NODES:
-            dx, dy = end - start
-            x, y = (start + end) / 2 + bend / 2 * np.array([dy, -dx])
-            box = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-            axes.text(x, y, text, size=7, ha="center", va="center", bbox=box, **PLAIN)
+            across = np.array([end[1] - start[1], start[0] - end[0]])
+            beside = 7 * across / max(float(np.hypot(*across)), 1e-9)
+            at = (start + end) / 2 + bend / 2 * across
+            style = {"size": 7, "ha": "center", "va": "center", **PLAIN}
+            axes.annotate(text, tuple(at), tuple(beside), textcoords="offset points", **style)
 
 
 def draw_nodes(axes: Axes, graph: nx.Graph, places: Places, label: Hashable, **style: Any) -> Any:
     """Each node shows its label, or else its id."""
     x, y = np.array([places[node] for node in graph]).reshape(-1, 2).T
-    dots = axes.scatter(x, y, node_area(len(places)), zorder=3, **style)
+    dots = axes.scatter(x, y, node_area(places), zorder=3, **style)
     for node, attributes in graph.nodes.items() if len(graph) <= _MOST_NAMED_NODES else ():
         text = text_of(node if label is None else attributes.get(label, ""))
         axes.text(
@@ -94,7 +117,7 @@ def draw_nodes(axes: Axes, graph: nx.Graph, places: Places, label: Hashable, **s
             **PLAIN,
         )
     corners = np.array([*places.values(), (0, 0)])
-    low, high = corners.min(0) - 0.15, corners.max(0) + 0.15
+    low, high = corners.min(0) - _MARGIN, corners.max(0) + _MARGIN
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     axes.set_axis_off()
     return dots

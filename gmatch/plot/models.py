@@ -10,30 +10,39 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from gmatch.plot.drawing import PLAIN, check_drawable, draw_edges, draw_nodes, layout, text_of
+import gmatch
+from gmatch.packing.comparison import check_comparable
+from gmatch.plot.drawing import GREY, PLAIN, check_drawable, draw_edges, draw_nodes, layout, text_of
 
 if TYPE_CHECKING:
     from gmatch.learned import Correspondence, Model
 
-_MOST_CELLS, _MOST_TICKS = 4_000_000, 50
+_MOST_CELLS, _MOST_TICKS = 200, 50
+
+
+def _check_type(value: object, name: str) -> None:
+    if not isinstance(value, getattr(gmatch.learned, name)):
+        raise TypeError(f"this picture is of a gmatch.learned.{name}, not a {type(value).__name__}")
 
 
 def correspondence(soft: "Correspondence") -> Figure:
-    """A soft matching as a heat map, with a last column for deletion and a row for insertion."""
-    n, m = len(soft.rows), len(soft.columns)
-    if n * m > _MOST_CELLS:
-        raise ValueError(f"{n:,} by {m:,} nodes are too many to draw; the limit is {_MOST_CELLS:,}")
-    cells = np.full((n + 1, m + 1), np.nan)
-    cells[:n, :m], cells[:n, m], cells[n, :m] = (
-        soft.probabilities.toarray(),
-        soft.deleted,
-        soft.inserted,
-    )
+    """A soft matching as a heat map, with a last column for deletion and a row for insertion.
+
+    Past 200 nodes a side, a cell shows the highest probability among several nodes.
+    """
+    _check_type(soft, "Correspondence")
+    steps = [-(-len(ids) // _MOST_CELLS) or 1 for ids in (soft.rows, soft.columns)]
+    row, column = np.arange(len(soft.rows)) // steps[0], np.arange(len(soft.columns)) // steps[1]
+    n, m, entries = row.max(initial=-1) + 1, column.max(initial=-1) + 1, soft.probabilities.tocoo()
+    cells = np.zeros((n + 1, m + 1))
+    np.maximum.at(cells, (row[entries.row], column[entries.col]), entries.data)
+    np.maximum.at(cells[:, m], row, soft.deleted)
+    np.maximum.at(cells[n], column, soft.inserted)
     figure, axes = plt.subplots(figsize=(6.4, 5.4), layout="constrained")
     figure.colorbar(axes.imshow(cells, cmap="Blues", vmin=0, vmax=1), label="probability")
     for axis, ids, last in (
-        (axes.xaxis, soft.columns, "deleted"),
-        (axes.yaxis, soft.rows, "inserted"),
+        (axes.xaxis, soft.columns[:: steps[1]], "deleted"),
+        (axes.yaxis, soft.rows[:: steps[0]], "inserted"),
     ):
         shown = range(0, len(ids), len(ids) // _MOST_TICKS + 1)
         names = [*(text_of(ids[place]) for place in shown), last]
@@ -46,27 +55,28 @@ def correspondence(soft: "Correspondence") -> Figure:
 
 
 def attention(
-    weights: "Model | ArrayLike", graph: nx.Graph, node: Hashable, *, node_label: Hashable = None
+    model: "Model | ArrayLike", graph: nx.Graph, node: Hashable, *, node_label: Hashable = None
 ) -> Figure:
     """The attention that one node pays to each, as colours on the graph.
 
-    `weights` is a model with a SAT encoder, whose last layer is averaged over its heads, or a
-    matrix of attending by attended node in the graph's order.
+    `model` has a SAT encoder, whose last layer is averaged over its heads. A matrix of attending
+    by attended node, in the graph's order, may stand in for it.
     """
     check_drawable(graph)
+    check_comparable([graph], node_label, None)
     if node not in graph:
         raise ValueError(f"the node {node!r} is not in the graph")
-    if hasattr(weights, "network"):
+    if hasattr(model, "network"):
         from gmatch.learned.model import attention_of
 
-        weights = attention_of(weights, graph)  # type: ignore[arg-type]
-    matrix = np.asarray(weights, np.float64)
+        model = attention_of(model, graph)  # type: ignore[arg-type]
+    matrix = np.asarray(model, np.float64)
     if matrix.shape != (len(graph), len(graph)):
         raise ValueError(f"the weights must be {len(graph)} by {len(graph)}, not {matrix.shape}")
     figure, axes = plt.subplots(figsize=(6.4, 5), layout="constrained")
     places = layout(graph)
-    draw_edges(axes, graph, places, [("#c8c8c8", None)] * graph.size())
-    rims = ["black" if other == node else "#c8c8c8" for other in graph]
+    draw_edges(axes, graph, places, [(GREY, None)] * graph.size())
+    rims = ["black" if other == node else GREY for other in graph]
     style = {"cmap": "Wistia", "vmin": 0, "edgecolors": rims, "linewidths": 2}
     dots = draw_nodes(axes, graph, places, node_label, c=matrix[list(graph).index(node)], **style)
     figure.colorbar(dots, label="attention")
@@ -76,6 +86,7 @@ def attention(
 
 def history(model: "Model") -> Figure:
     """The training loss, and any validation loss, by epoch."""
+    _check_type(model, "Model")
     figure, axes = plt.subplots(figsize=(6.4, 4), layout="constrained")
     curves = {name: values for name, values in model.history.items() if name.endswith("_loss")}
     for name, values in curves.items():

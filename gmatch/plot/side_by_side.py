@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from gmatch.packing.comparison import check_comparable
-from gmatch.plot.drawing import PLAIN, check_drawable, draw_edges, draw_nodes, layout, text_of
-from gmatch.result import Match
+from gmatch.plot.drawing import GREY, PLAIN, check_drawable, draw_edges, draw_nodes, layout, text_of
+from gmatch.result import Match, describes
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
-_COLOURS = {"kept": "#c8c8c8", "sub": "#f0c432", "del": "#e8743b", "ins": "#56b4e9"}
+_COLOURS = {"kept": GREY, "sub": "#f0c432", "del": "#e8743b", "ins": "#56b4e9"}
 _LEGEND = {"kept": "kept", "sub": "substituted", "del": "deleted", "ins": "inserted"}
 
 
@@ -34,7 +34,7 @@ def match(
     check_drawable(G1)
     check_drawable(G2)
     check_comparable([G1, G2], node_label, edge_label)
-    if not all(u in G1 and v in G2 for u, v in found.mapping.items()):
+    if not (describes(found, G1, "source") and describes(found, G2, "target")):
         raise ValueError("this Match is not of these two graphs, in this order")
     source_of = {v: u for u, v in found.mapping.items()}
     spots = (
