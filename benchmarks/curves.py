@@ -69,7 +69,9 @@ def plot(measured, path):
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("--plot", type=Path, default=Path("docs/pictures/error_against_time.png"))
+    arguments.add_argument(
+        "--plot", type=Path, default=Path("docs/pictures/error_against_time.png")
+    )
     chosen = arguments.parse_args()
     measured = [measure(chosen.folder, name) for name in NCI]
     print(f"| method | {' | '.join(NCI)} |\n{'|---' * 5}|")

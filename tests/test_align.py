@@ -70,6 +70,37 @@ def test_a_noisy_network_is_recovered(size, kind):
     assert found.lower_bound >= graph.size() - copy.size()
 
 
+@pytest.mark.parametrize(
+    "graph",
+    [nx.cycle_graph(3100), nx.grid_2d_graph(56, 56), nx.random_labeled_tree(3100, seed=1)],
+    ids=["ring", "grid", "tree"],
+)
+def test_copies_that_look_alike_everywhere(graph):
+    assert gmatch.ged(graph, noisy_copy(graph, 0), "align") == 0
+
+
+@pytest.mark.parametrize("has_table", [True, False])
+def test_edge_labels_tell_nodes_apart(has_table):
+    graph, rng = nx.random_regular_graph(3, 3100, seed=7), random.Random(7)
+    for attributes in graph.edges.values():
+        attributes.update(label=rng.randrange(6), weight=0 if has_table else rng.random() / 100)
+    costs = Costs(edge_sub=Distance("weight", mismatch=2))
+    found = gmatch.match(graph, noisy_copy(graph, 0.01), "align", edge_label="label", costs=costs)
+    assert recovered(found) > 0.99
+
+
+def test_many_distinct_edges_are_still_searched():
+    graph = nx.random_regular_graph(14, 310, seed=1)
+    nx.set_edge_attributes(graph, {edge: i for i, edge in enumerate(graph.edges)}, "id")
+    assert gmatch.ged(graph, noisy_copy(graph, 0), edge_label="id") == 0
+
+
+def test_sizes_alone_can_pass_a_threshold(monkeypatch):
+    gmatch.ged(nx.path_graph(3100), nx.path_graph(3100), "align", timeout=0)
+    monkeypatch.delattr(steps, "signatures")
+    assert gmatch.ged(nx.path_graph(3100), nx.path_graph(3500), "align", upper_bound=3) == math.inf
+
+
 def test_auto_aligns_what_it_cannot_search():
     graph = nx.gnm_random_graph(6000, 24_000, seed=2)
     assert gmatch.ged(graph, noisy_copy(graph, 0.02)) == 480

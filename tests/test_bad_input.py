@@ -15,7 +15,7 @@ nx.set_edge_attributes(G, 1, "bond")
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "exakt"}, "unknown method 'exakt'; choose from auto, bipartite"),
+        ({"method": "exakt"}, "unknown method 'exakt'; choose from align, auto"),
         ({"node_label": "atoms"}, "no node has the attribute 'atoms'. Attributes found: 'atom'"),
         ({"edge_label": "atom"}, "no edge has the attribute 'atom'. Attributes found: 'bond'"),
         ({"node_label": ["atom"]}, "name of one attribute"),

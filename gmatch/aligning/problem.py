@@ -15,28 +15,30 @@ from gmatch.packing.kinds import Numbering
 from gmatch.packing.prices import PairPricer
 from gmatch.packing.tables import table_entries, tabulate
 
-_MOST_TABLE_ENTRIES = 4_000_000
+#: A search needs the table, and so is worth a larger one.
+_MOST_TABLE_ENTRIES, _MOST_SEARCHED_ENTRIES = 4_000_000, 25_000_000
 #: Without a full table, each graph's bundles are rounded to this many while searching.
 _MOST_BUNDLES = 1024
 #: In typical edge gains. This keeps sums of gains well inside 64 bits once they are rounded.
 _LARGEST_GAIN = 1e6
 
 
-def has_table(pair: Comparison) -> bool:
+def has_table(pair: Comparison, may_search: bool) -> bool:
     """Whether every class is priced against every other. Cost functions leave no choice."""
-    return table_entries(pair.left, pair.right) <= _MOST_TABLE_ENTRIES or uses_functions(pair.costs)
+    most = _MOST_SEARCHED_ENTRIES if may_search else _MOST_TABLE_ENTRIES
+    return table_entries(pair.left, pair.right) <= most or uses_functions(pair.costs)
 
 
 class Problem:
     """The smaller graph gives the rows. Gains are in units of a typical edge's gain."""
 
-    def __init__(self, pair: Comparison) -> None:
+    def __init__(self, pair: Comparison, with_table: bool) -> None:
         left, right = pair.left, pair.right
         self.flipped = bool(left.sizes[0] > right.sizes[0])
         self._classes = left.arrays.node_class, right.arrays.node_class
         kinds = [np.array(side.node_classes)[side.arrays.node_class, 0] for side in (left, right)]
         self._kinds, self._table = kinds, None
-        if has_table(pair):
+        if with_table:
             tables = pair.whole()[0]
             gain = tables.nodes.gain
             self._table = np.where(gain == FORBIDDEN, -np.inf, gain * tables.precision.unit)
@@ -100,9 +102,11 @@ def _with_few_bundles(packed: Packed) -> Packed:
     packed = replace(packed, node_classes=[(0, 0, 0)])
     if len(packed.bundles) <= _MOST_BUNDLES:
         return packed
-    vectors = [
-        np.concatenate([[1], *kind.vectors.values()]) for kind in packed.edge_kinds.kinds[1:]
-    ]
+    kinds, labels = packed.edge_kinds.kinds[1:], Numbering()
+    vectors = np.array([np.concatenate([[1.0, 0], *kind.vectors.values()]) for kind in kinds])
+    # So far apart that a bundle stands in for one with other labels only as a last resort.
+    spacing = 10 * np.abs(vectors).max()
+    vectors[:, 1] = [spacing * labels[kind.label] for kind in kinds]
     nothing = np.zeros_like(vectors[0])
     points = np.array(
         [

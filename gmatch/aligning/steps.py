@@ -1,4 +1,4 @@
-"""From a soft start to a map: entropic steps, Frank-Wolfe steps, then swaps.
+"""From a soft start to a map: entropic steps, Frank-Wolfe steps, grown maps, then swaps.
 
 Every step looks for new candidates next to where each node's neighbours have gone, so right
 matches spread through the graphs.
@@ -10,12 +10,13 @@ import numpy as np
 
 from gmatch.aligning.convex import MOST_NODE_PAIRS, convex_start
 from gmatch.aligning.problem import Problem
-from gmatch.aligning.signatures import signature_start
+from gmatch.aligning.signatures import signature_start, signatures
 from gmatch.aligning.soft import Soft, has_expired, share_of
 from gmatch.classical.budget import Budget
 from gmatch.classical.candidates import edge_support, make_swaps
 from gmatch.classical.jit import Floats, Ints
 from gmatch.classical.sparse_assignment import assign_candidates
+from gmatch.classical.spreading import spread
 
 _ENTROPIC_STEPS = 40
 #: In each of those: the weight of the gains, first and last, and of the last step's weights.
@@ -25,6 +26,7 @@ _NEW_CANDIDATES = 12
 _FRANK_WOLFE_STEPS, _SWEEPS = 20, 30
 #: Dense graphs make every step dear, so each stage ends after this much work.
 _STAGE_WORK = 20_000_000_000
+_SPREADS, _SPREADING_WORK = 6, 3_000_000_000
 _LEAST_WEIGHT = 0.01
 _ROUNDING = 1 << 20
 
@@ -32,8 +34,8 @@ _ROUNDING = 1 << 20
 class Aligner:
     """Holds the best map so far, by row."""
 
-    def __init__(self, problem: Problem, budget: Budget) -> None:
-        self.problem, self.budget = problem, budget
+    def __init__(self, problem: Problem, budget: Budget, seed: int) -> None:
+        self.problem, self.budget, self.seed = problem, budget, seed
         self.rows = np.arange(problem.n)
         self.partner, self.gain = np.full(problem.n, -1), -np.inf
 
@@ -42,12 +44,14 @@ class Aligner:
         self._offer(self._filled(self.partner))
         if problem.n == 0 or has_expired(self.budget):
             return self.partner
-        budget = share_of(self.budget, 0.5)
+        budget, looks = share_of(self.budget, 0.5), signatures(problem.nets, self.seed)
         if problem.n * problem.m <= MOST_NODE_PAIRS:
             start = convex_start(problem, budget)
+            self._frank_wolfe(start)
         else:
-            start = self._sharpen(signature_start(problem, budget))
-        self._frank_wolfe(start)
+            start = signature_start(problem, looks, budget)
+            self._frank_wolfe(self._sharpen(start))
+        self._spread(start, looks)
         self._swap()
         return self.partner
 
@@ -126,6 +130,22 @@ class Aligner:
             length = 1.0 if curve >= 0 else min(1.0, -slope / (2 * curve))
             soft = Soft.heaviest(columns, weights + length * (vertex - weights))
 
+    def _spread(self, start: Soft, looks: tuple[Floats, Floats]) -> None:
+        """Grow maps from the start's surest pairs."""
+        order = np.argsort(-start.weights.max(1), kind="stable")
+        columns = np.take_along_axis(start.columns, np.argsort(-start.weights, 1), 1)[order]
+        seeds = np.stack([order.repeat(columns.shape[1]), columns.ravel()], 1)
+        seeds = seeds[np.isfinite(self.problem.node_gains(*seeds.T))]
+        pinned, before = np.ascontiguousarray(self.problem.pinned), self.gain
+        limit = self.budget.spent[0] + _SPREADING_WORK
+        for attempt in self._stage(1 if len(pinned) else _SPREADS, 0.7):
+            ours = seeds[attempt * columns.shape[1] :]
+            partner = spread(self.problem.nets, looks, pinned, ours, self.budget, limit)
+            partner[self.problem.node_gains(self.rows, partner) == -np.inf] = -1
+            self._offer(self._filled(partner))
+        if self.gain > before:
+            self._frank_wolfe(Soft.of_map(self.partner))
+
     def _swap(self) -> None:
         """Move a row to a candidate, and its holder to the row's old place, while that gains."""
         problem, rows = self.problem, self.rows[:, None]
@@ -133,6 +153,8 @@ class Aligner:
         for _ in self._stage(_SWEEPS):
             now = Soft.of_map(partner[:-1])
             columns, nodes, _ = self._scores(now, now.columns, _NEW_CANDIDATES)
+            if has_expired(self.budget):
+                break
             owner = np.full(problem.m + 1, -1)
             owner[partner] = np.append(self.rows, -1)
             holder, held = owner[columns], np.append(np.where(now.columns < 0, 0, nodes[:, :1]), 0)

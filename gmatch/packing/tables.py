@@ -66,7 +66,8 @@ def _tabulate(left: Packed, right: Packed, precision: Precision | None) -> Table
     if entries > _MOST_ENTRIES:
         raise ValueError(
             f"the graphs are too large for memory: their distinct nodes and edges make "
-            f"{entries:,} pairs to price, and the limit is {_MOST_ENTRIES:,}"
+            f"{entries:,} pairs to price, and the limit is {_MOST_ENTRIES:,}. The method "
+            '"align" has no such limit, if the costs are numbers or gmatch.Distance'
         )
     parallel = _most_parallel(left, right)
     node_cost = _price(left.node_kinds, left_nodes, right.node_kinds, right_nodes)

@@ -32,12 +32,12 @@ class Answer(NamedTuple):
 class Plan(NamedTuple):
     """Which pairs a method aligns, and how much search they get as well."""
 
+    search: Callable[[Allowance, Batch, Pairs, Limits], None]
     #: Pairs whose larger graph has fewer nodes are left to the method's own worker.
     fewest_nodes: int
     most_searched_nodes: int
-    search_before: Allowance | None
     search_after: Allowance
-    search: Callable[[Allowance, Batch, Pairs, Limits], None]
+    search_before: Allowance | None = None
 
 
 @cache
@@ -59,8 +59,10 @@ def answer_by_alignment(
     from gmatch.aligning.steps import Aligner
 
     budget = Budget(limits.clock, limits.clock[0] + limits.timeout, np.zeros(1, np.int64))
-    is_searched = has_table(pair) and max(map(len, graphs)) <= plan.most_searched_nodes
-    answer = Answer(0.0, math.inf, np.full(len(graphs[0]), -1))
+    may_search = max(map(len, graphs)) <= plan.most_searched_nodes
+    is_tabulated = has_table(pair, may_search)
+    is_searched = is_tabulated and may_search
+    answer = Answer(_bound_by_sizes(pair, graphs), math.inf, np.full(len(graphs[0]), -1))
 
     def by_kernel(kernel: Callable[[Batch, Pairs], None], partner: Ints) -> Answer:
         zero, map_start = np.zeros(1, np.int64), np.array([0, len(partner)])
@@ -79,29 +81,35 @@ def answer_by_alignment(
 
     if is_searched and plan.search_before is not None:
         answer = searched(plan.search_before, 0.25)
-    if is_settled():
-        return answer
-    problem = Problem(pair)
-    partner = Aligner(problem, share_of(budget, 0.7 if is_searched else 1.0)).run()
+        if is_settled():
+            return answer
+    problem = Problem(pair, is_tabulated)
+    share = 0.7 if is_searched else 1.0
+    # A pair that is settled by its sizes still needs some map.
+    time = budget._replace(deadline=-np.inf) if is_settled() else share_of(budget, share)
+    partner = Aligner(problem, time, limits.seed).run()
     if problem.flipped:
         rows, columns = np.flatnonzero(partner >= 0), partner[partner >= 0]
         partner = np.full(problem.m, -1)
         partner[columns] = rows
     if limits.clock[0] == np.inf:
         return answer
-    if not has_table(pair):
-        return _priced_by_edits(pair, graphs, partner)
+    if not is_tabulated:
+        return answer.tightened(Answer(0.0, _cost_of_edits(pair, graphs, partner), partner))
     answer = answer.tightened(by_kernel(cost_maps, partner))
     return searched(plan.search_after, 1.0) if is_searched and not is_settled() else answer
 
 
-def _priced_by_edits(pair: Comparison, graphs: tuple[nx.Graph, nx.Graph], partner: Ints) -> Answer:
-    """The lower bound counts the surplus nodes and edges at their cheapest."""
+def _cost_of_edits(pair: Comparison, graphs: tuple[nx.Graph, nx.Graph], partner: Ints) -> float:
     first, second = graphs
     targets = list(second)
     mapping = {u: targets[j] for u, j in zip(first, partner.tolist(), strict=True) if j >= 0}
-    upper = math.fsum(edit.cost for edit in list_edits(first, second, mapping, pair))
-    lower = 0.0
+    return math.fsum(edit.cost for edit in list_edits(first, second, mapping, pair))
+
+
+def _bound_by_sizes(pair: Comparison, graphs: tuple[nx.Graph, nx.Graph]) -> float:
+    """The surplus nodes and edges at their cheapest."""
+    (first, second), lower = graphs, 0.0
     for ours, theirs, surplus in (
         (pair.left.node_kinds, pair.right.node_kinds, len(first) - len(second)),
         (pair.left.edge_kinds, pair.right.edge_kinds, first.size() - second.size()),
@@ -110,4 +118,4 @@ def _priced_by_edits(pair: Comparison, graphs: tuple[nx.Graph, nx.Graph], partne
             lower += surplus * price(ours.pricing, ours.kinds[1:], [])[1:, 0].min()
         elif surplus < 0:
             lower -= surplus * price(theirs.pricing, [], theirs.kinds[1:])[0, 1:].min()
-    return Answer(min(lower, upper), upper, partner)
+    return lower

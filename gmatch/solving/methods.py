@@ -98,7 +98,7 @@ def _learned(request: Request) -> Worker:
 
 
 _ANY = 1 << 40
-_MOST_ALIGNED = 100_000
+_MOST_SEARCHED, _MOST_ALIGNED = 5_000, 100_000
 METHODS = {
     "align": Method(
         partial(_search, _LOCAL),
@@ -107,7 +107,7 @@ METHODS = {
         _MOST_ALIGNED,
         0,
         False,
-        Plan(50, 2000, None, _LOCAL, _refine),
+        Plan(_refine, fewest_nodes=50, most_searched_nodes=3000, search_after=_LOCAL),
     ),
     "auto": Method(
         partial(_search, _AUTO),
@@ -116,12 +116,18 @@ METHODS = {
         _MOST_ALIGNED,
         400,
         True,
-        Plan(300, 2000, _LOCAL, _AUTO, _refine),
+        Plan(
+            _refine,
+            fewest_nodes=300,
+            most_searched_nodes=_MOST_SEARCHED,
+            search_before=_LOCAL,
+            search_after=_AUTO,
+        ),
     ),
     "bipartite": Method(_bipartite, ("solver",), 100_000_000, _ANY, 200_000, False),
-    "exact": Method(partial(_search, _EXACT), (), _ANY, 5_000, 400, True),
+    "exact": Method(partial(_search, _EXACT), (), _ANY, _MOST_SEARCHED, 400, True),
     "learned": Method(_learned, ("model", "starts", "refine"), 100_000_000, _ANY, 0, False),
-    "local": Method(partial(_search, _LOCAL), ("effort",), _ANY, 5_000, 400, False),
+    "local": Method(partial(_search, _LOCAL), ("effort",), _ANY, _MOST_SEARCHED, 400, False),
 }
 _LAPJV = METHODS["bipartite"]._replace(most_nodes=1_000, instant_size=0)
 
@@ -133,12 +139,16 @@ def method_for(options: Options) -> Method:
     method = METHODS[options.method]
     for name in ("effort", "solver", "model", "starts", "refine"):
         value = getattr(options, name)
-        if value is not None and value is not False and name not in method.takes:
+        if (value if name == "refine" else value is not None) and name not in method.takes:
             takers = " or ".join(repr(key) for key, each in METHODS.items() if name in each.takes)
             raise ValueError(f"{name} is for method={takers}, not {options.method!r}")
     if options.solver not in (None, "lapjv"):
         raise ValueError(f"unknown solver {options.solver!r}; pass 'lapjv', or None for our own")
     return _LAPJV if options.solver else method
+
+
+def is_too_large_to_search(graphs: Sequence[nx.Graph]) -> bool:
+    return max(map(len, graphs)) > _MOST_SEARCHED
 
 
 def check_size(options: Options, method: Method, n: int, m: int) -> None:

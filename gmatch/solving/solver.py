@@ -18,7 +18,13 @@ from gmatch.packing.batches import Part
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import gather_runs
 from gmatch.solving.alignment import answer_by_alignment, warm_up
-from gmatch.solving.methods import Request, check_size, method_for, with_model
+from gmatch.solving.methods import (
+    Request,
+    check_size,
+    is_too_large_to_search,
+    method_for,
+    with_model,
+)
 from gmatch.solving.options import Options
 from gmatch.solving.proposals import Task
 from gmatch.solving.threads import TICK, Clock, Progress, run_on_threads
@@ -185,7 +191,9 @@ class Solver:
 
     def warn_unproved(self, subject: str) -> None:
         """Warn the caller of the entry point that calls this."""
-        if self.options.timeout is not None:
+        if is_too_large_to_search([*self.request.graphs, *self.request.others]):
+            advice = "Graphs this large are aligned, not searched. Use"
+        elif self.options.timeout is not None:
             advice = "Allow a longer timeout, or use"
         elif self.options.method == "auto":
             advice = 'Use method="exact" to search on, or'
