@@ -85,6 +85,16 @@ def acm_dblp(folder):
         report(matcher, [soft.hits(test, k) for k in (1, 10)], seconds)
 
 
+def redrawn(letter, rng):
+    """A copy that is slightly sheared and shifted, with a shaky hand."""
+    copy, centre = letter.copy(), 1.5
+    linear, shift = np.eye(2) + rng.normal(0, 0.05, (2, 2)), rng.normal(0, 0.05, 2)
+    for point in copy.nodes.values():
+        moved = linear @ (np.array([point["x"], point["y"]]) - centre) + centre + shift
+        point["x"], point["y"] = moved + rng.normal(0, 0.15, 2)
+    return copy
+
+
 def letters(folder):
     with tempfile.TemporaryDirectory() as scratch:
         with tarfile.open(folder / "data/files/iam.tar.xz") as archive:
@@ -102,7 +112,7 @@ def letters(folder):
             KNeighborsClassifier(k, metric="precomputed", weights="distance").fit(
                 np.zeros((len(splits[0]),) * 2), classes[0]
             )
-            for k in (1, 3, 5, 7)
+            for k in (1, 3, 5, 7, 15)
         ]
         best = max(voters, key=lambda voter: voter.score(validation, classes[1]))
         scores = " | ".join(f"{v.score(test, classes[2]):.1%}" for v in (voters[0], best))
@@ -118,10 +128,12 @@ def letters(folder):
         return found.reshape(len(graphs), -1).clip(0)
 
     report("exact GED", exact)
-    for loss in "triplet", "contrastive":
-        options = {"node_features": ["x", "y"], "loss": loss, "epochs": 150}
-        model, seconds = timed(train, Classes(splits[0], classes[0]), **options)
-        report(f"gdn, {loss}", learned, seconds)
+    rng = np.random.default_rng(0)
+    for loss, copies, epochs in ("contrastive", 1, 150), ("triplet", 1, 150), ("triplet", 80, 16):
+        graphs = splits[0] + [redrawn(g, rng) for _ in range(copies - 1) for g in splits[0]]
+        options = {"node_features": ["x", "y"], "encoder_options": {"walks": 0}, "epochs": epochs}
+        model, seconds = timed(train, Classes(graphs, classes[0] * copies), loss=loss, **options)
+        report(f"gdn, {loss}, {len(graphs):,} graphs", learned, seconds)
 
 
 if __name__ == "__main__":
