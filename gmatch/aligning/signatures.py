@@ -8,13 +8,14 @@ from gmatch.aligning.soft import WIDTH, Soft, has_expired, highest
 from gmatch.classical.budget import Budget
 from gmatch.classical.candidates import Nets
 from gmatch.classical.jit import Floats
+from gmatch.classical.spreading import Looks
 
 _BLOCK_ENTRIES = 2_000_000
 _FEATURES, _HOPS = 16, 4
 _SHARPNESS = 3.0
 
 
-def signature_start(problem: Problem, looks: tuple[Floats, Floats], budget: Budget) -> Soft:
+def signature_start(problem: Problem, looks: Looks, budget: Budget) -> Soft:
     """Time grows with the product of the sizes, but only a block of scores is ever held."""
     (ours, theirs), n, m = looks, problem.n, problem.m
     lengths = (theirs**2).sum(1)
@@ -35,7 +36,7 @@ def signature_start(problem: Problem, looks: tuple[Floats, Floats], budget: Budg
     return Soft(columns, weights / weights.sum(1, keepdims=True).clip(1))
 
 
-def signatures(graphs: Nets, seed: int) -> tuple[Floats, Floats]:
+def signatures(graphs: Nets, seed: int) -> Looks:
     """An untrained graph network, the same for both: smooth, so that a few edits move it little."""
     nets, rng = graphs[:2], np.random.default_rng(seed)
     colours = rng.normal(size=(max(net.colour.max() for net in nets) + 1, _FEATURES))

@@ -16,7 +16,7 @@ from gmatch.classical.budget import Budget
 from gmatch.classical.candidates import edge_support, make_swaps
 from gmatch.classical.jit import Floats, Ints
 from gmatch.classical.sparse_assignment import assign_candidates
-from gmatch.classical.spreading import spread
+from gmatch.classical.spreading import Looks, spread
 
 _ENTROPIC_STEPS = 40
 #: In each of those: the weight of the gains, first and last, and of the last step's weights.
@@ -130,7 +130,7 @@ class Aligner:
             length = 1.0 if curve >= 0 else min(1.0, -slope / (2 * curve))
             soft = Soft.heaviest(columns, weights + length * (vertex - weights))
 
-    def _spread(self, start: Soft, looks: tuple[Floats, Floats]) -> None:
+    def _spread(self, start: Soft, looks: Looks) -> None:
         """Grow maps from the start's surest pairs."""
         order = np.argsort(-start.weights.max(1), kind="stable")
         columns = np.take_along_axis(start.columns, np.argsort(-start.weights, 1), 1)[order]

@@ -8,10 +8,14 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gmatch.classical.budget import Budget, may_continue
 from gmatch.classical.candidates import Nets
 from gmatch.classical.jit import Floats, Ints, ints, kernel, step
+
+#: A vector for each row, and one for each column.
+Looks = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 #: Beside an edge's gain of about 1: what equal labels add, and at most what unlike looks take.
 _LABEL_WEIGHT, _LOOK_WEIGHT = 0.4, 0.3
@@ -26,7 +30,7 @@ class _Front(NamedTuple):
 
 @step
 def _best_column(
-    nets: Nets, looks: tuple[Floats, Floats], front: _Front, i: int, budget: Budget
+    nets: Nets, looks: Looks, front: _Front, i: int, budget: Budget
 ) -> tuple[int, float]:
     """The free column that suits row i's placed neighbours best, or -1, and how sure that is."""
     rows, columns, support = nets.rows, nets.columns, front.support
@@ -60,7 +64,7 @@ def _best_column(
 
 @kernel
 def spread(
-    nets: Nets, looks: tuple[Floats, Floats], pinned: Ints, seeds: Ints, budget: Budget, limit: int
+    nets: Nets, looks: Looks, pinned: Ints, seeds: Ints, budget: Budget, limit: int
 ) -> Ints:
     """Each row's column, or -1. Always the surest row beside the placed ones is placed next.
 

@@ -70,10 +70,18 @@ def draw_edges(
         seen[ends] += 1
         if u == v:
             angle = np.pi / 2 + 2 * np.pi * (seen[ends] - 1) / counts[ends]
-            outwards = np.array([np.cos(angle), np.sin(angle)]) / 72 * max(radius, 6)
-            shift = ScaledTranslation(*(1.3 * outwards), axes.figure.dpi_scale_trans)
-            ring = {"facecolors": "none", "edgecolors": colour, "linewidths": 2}
-            axes.scatter(*start, max(radius, 6) ** 2 * 3, transform=axes.transData + shift, **ring)
+            size, offset = max(radius, 6), 1.3 * max(radius, 6) / 72
+            inches = axes.figure.dpi_scale_trans
+            shift = ScaledTranslation(offset * np.cos(angle), offset * np.sin(angle), inches)
+            axes.scatter(
+                start[0],
+                start[1],
+                3 * size**2,
+                facecolors="none",
+                edgecolors=colour,
+                linewidths=2,
+                transform=axes.transData + shift,
+            )
             continue
         # Parallel edges fan out evenly, whichever way each one points.
         bend = (seen[ends] - (counts[ends] + 1) / 2) * min(0.3, 0.9 / counts[ends])
