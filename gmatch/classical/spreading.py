@@ -63,9 +63,7 @@ def _best_column(
 
 
 @kernel
-def spread(
-    nets: Nets, looks: Looks, pinned: Ints, seeds: Ints, budget: Budget, limit: int
-) -> Ints:
+def spread(nets: Nets, looks: Looks, pinned: Ints, seeds: Ints, budget: Budget, limit: int) -> Ints:
     """Each row's column, or -1. Always the surest row beside the placed ones is placed next.
 
     `looks` has a vector for each row and each column, to break ties. `pinned` and `seeds` are
