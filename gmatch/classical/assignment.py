@@ -21,6 +21,7 @@ from gmatch.classical.jit import (
     merged_step,
     step,
 )
+from gmatch.classical.ties import MOST_COLUMNS, assign_ties, has_many_ties
 
 #: From this many columns, vector instructions repay their set-up.
 _WIDE = 40
@@ -60,7 +61,14 @@ def assign(gain: Ints, rows: int, columns: int, state: Assignment, budget: Budge
         state.column_of_row[row] = -1
     if rows == columns:  # Otherwise a column may stay free, and must keep the price 0.
         _reduce_columns(gain, rows, state)
-    if columns > 1:
+    if columns <= MOST_COLUMNS and has_many_ties(gain, rows, columns, state):
+        if assign_ties(gain, rows, columns, state):
+            budget.spent[0] += rows * (8 + columns)
+            total = 0
+            for row in range(rows):
+                total += gain[row, state.column_of_row[row]]
+            return total
+    elif columns > 1:
         _reduce_rows(gain, rows, columns, state, budget)
     return reassign(gain, rows, columns, state, -UNLIMITED, budget)
 

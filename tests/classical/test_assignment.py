@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from lapjv import lapjv
 from scipy.optimize import linear_sum_assignment
 
-from gmatch.classical.assignment import cheapest_assignment
+from gmatch.classical.assignment import assignment_duals, cheapest_assignment
 from gmatch.classical.budget import Budget
 from gmatch.classical.sparse_assignment import assign_candidates
 from tests.oracles import assignment_cost
@@ -22,6 +22,18 @@ def total(cost):
 def test_agrees_with_scipy(rows, columns, levels, seed):
     cost = np.random.default_rng(seed).integers(-levels, levels, (rows, columns)).astype(float)
     assert total(cost) == assignment_cost(cost)
+
+
+@pytest.mark.parametrize("columns", [1, 2, 9, 30, 61, 62, 63, 64, 65])
+@pytest.mark.parametrize("levels", [2, 4, 12])
+def test_ties_between_kinds_of_node_end_in_optimal_duals(columns, levels):
+    rng = np.random.default_rng(columns)
+    for rows in [columns, max(1, columns - 2), (columns + 1) // 2] * 10:
+        table = rng.integers(0, levels**2, (levels, levels))
+        gain = table[rng.integers(levels, size=(rows, 1)), rng.integers(levels, size=columns)]
+        profit, price = assignment_duals(gain)
+        assert (profit[:, None] + price >= gain).all()
+        assert profit.sum() + price.sum() == -assignment_cost(-gain) == -total(-gain)
 
 
 def test_agrees_with_the_lapjv_package():
