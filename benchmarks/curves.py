@@ -33,12 +33,13 @@ def measure(folder, name):
     label(suite, method="bipartite")
     label(suite, method="local", effort=0.01)
     for method, options in METHODS.items():
-        times = []
-        while len(times) < 5 and sum(times) < 2:
+        times, ratios = [], []
+        while len(times) < 9 and sum(times) < 5:
             start = time.process_time()
             upper = label(suite, n_jobs=1, **options).upper
             times.append(time.process_time() - start)
-        results[method] = min(times) / len(upper) / yardstick(folder, name), upper
+            ratios.append(times[-1] / len(upper) / yardstick(folder, name))
+        results[method] = np.median(ratios), upper
     best = np.min([suite.upper, *(upper for _, upper in results.values())], axis=0)
     # The peers were scored against the suite's own best, which we have since lowered.
     lowered = np.mean(suite.upper - best)

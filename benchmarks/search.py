@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 import gmatch
-from benchmarks.suites import LABELS, best_time, nci_molecules, parser, yardstick
+from benchmarks.suites import LABELS, beside_yardstick, nci_molecules, parser
 
 # fmt: off
 QUERY_IDS = [
@@ -24,10 +24,13 @@ def main(folder):
     print(f"index of {len(index):,} graphs: {time.process_time() - start:.1f} s")
     for radius in 3, 5, 7:
         matches = sum(len(index.within(query, radius)) for query in queries)
-        each = best_time(lambda r=radius: [index.within(q, r) for q in queries], 2) / len(queries)
+        seconds, unit = beside_yardstick(
+            folder, "nci_21_30", lambda r=radius: [index.within(q, r) for q in queries], 3
+        )
+        each = seconds / len(queries)
         print(
             f"radius {radius}: {matches} matches, {each * 1e3:.1f} ms, "
-            f"{each / yardstick(folder):.0f} yardsticks a query"
+            f"{each / unit:.0f} yardsticks a query"
         )
 
     start = time.process_time()

@@ -80,6 +80,7 @@ def curves(folder):
     for name, panel in zip(("iam_aids", "iam_muta"), panels, strict=True):
         suite = sampled(folder, name, SAMPLES[name])
         for curve, settings in CURVES.items():
+            answer(suite, **settings[0])  # Loads the model and the kernels.
             runs = [answer(suite, **options) for options in settings]
             points = [(seconds * 1e3, 100 * excess(found, suite)) for found, seconds in runs]
             print(name, curve, *(f"{ms:.0f} ms: {above:.1f}%," for ms, above in points), flush=True)
