@@ -129,7 +129,7 @@ def letters(folder):
 
     report("exact GED", exact)
     rng = np.random.default_rng(0)
-    for loss, copies, epochs in ("contrastive", 1, 150), ("triplet", 1, 150), ("triplet", 80, 16):
+    for loss, copies, epochs in ("contrastive", 1, 150), ("triplet", 1, 150), ("triplet", 240, 12):
         graphs = splits[0] + [redrawn(g, rng) for _ in range(copies - 1) for g in splits[0]]
         options = {"node_features": ["x", "y"], "encoder_options": {"walks": 0}, "epochs": epochs}
         model, seconds = timed(train, Classes(graphs, classes[0] * copies), loss=loss, **options)

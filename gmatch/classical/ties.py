@@ -5,7 +5,7 @@ operations, and a couple of price changes usually finish the job. It works in th
 `Assignment`: `status` holds the words, and `distance` the rows that a search has reached.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -19,14 +19,15 @@ MOST_COLUMNS = 62
 #: Past this many price changes, shortest paths are quicker.
 _MOST_ROUNDS = 6
 _FAR = 1 << 60
+_lowest_bit: Any = trailing_zeros
 
 
 @inline_step
 def _best_columns(gain: Ints, row: int, columns: int, state: "Assignment") -> int:
-    price, profit, word = state.price, state.profit[row], 0
+    price, profit, word = state.price, state.profit[row], np.int64(0)
     for column in range(columns):
         word |= np.int64(gain[np.uint64(row), column] - price[column] == profit) << column
-    return word
+    return int(word)
 
 
 @inline_step
@@ -66,10 +67,10 @@ def _take_paths(rows: int, state: "Assignment", free: int) -> tuple[int, int, in
             new = state.status[row] & ~seen
             seen |= new
             if new & free:
-                end = trailing_zeros(new & free)
+                end = _lowest_bit(new & free)
                 state.predecessor[end], free, new = row, free ^ (1 << end), 0
             while new:
-                column, new = trailing_zeros(new), new & (new - 1)
+                column, new = _lowest_bit(new), new & (new - 1)
                 state.predecessor[column], queue[count] = row, row_of_column[column]
                 count += 1
         if end < 0:
