@@ -4,7 +4,7 @@ import argparse
 import functools
 import gzip
 import importlib.util
-import resource
+import re
 import sys
 import time
 from pathlib import Path
@@ -96,7 +96,9 @@ def in_new_process(function, *arguments):
 
 
 def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    """Linux only. `getrusage` would not do: a new process inherits its parent's peak."""
+    kibibytes = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    return int(kibibytes) * 1024 / 1e6
 
 
 def nci_molecules(folder, count=None):
