@@ -19,6 +19,7 @@ from gmatch.classical.jit import Floats
 MOST_NODE_PAIRS = 9_000_000
 _STEPS, _STEP_SIZE, _MOMENTUM = 70, 0.05, 0.9
 _MOST_FACTORS = 4
+_ROWS_AT_ONCE = 64
 _WORST_NODE_GAIN = -50.0
 
 
@@ -36,13 +37,12 @@ def convex_start(problem: Problem, budget: Budget) -> Soft:
             break
         descent = 2 * gains
         for ours, theirs in factors:
-            residual = ours @ plan - (theirs.T @ plan.T).T
-            descent -= ours.T @ residual
-            descent += (theirs @ residual.T).T
+            _descend(descent, plan, ours, theirs)
         for _ in range(2):  # The balancing would undo any shift of a row or a column.
             descent -= np.einsum("ij,ij->i", plan, descent)[:, None]
             descent -= np.einsum("ij,ij->j", plan, descent)
-        by_row, by_column = (np.einsum(f"ij,ij,ij->{a}", plan, descent, descent) for a in "ij")
+        squares = np.square(descent)
+        by_row, by_column = (np.einsum(f"ij,ij->{a}", plan, squares) for a in "ij")
         descent *= (by_row[:, None] + 1e-12) ** -0.25
         descent *= (by_column + 1e-12) ** -0.25
         velocity *= _MOMENTUM
@@ -54,10 +54,21 @@ def convex_start(problem: Problem, budget: Budget) -> Soft:
     return Soft(columns, np.take_along_axis(plan, columns, 1).astype(np.float64))
 
 
+def _descend(descent: np.ndarray, plan: np.ndarray, ours: Any, theirs: Any) -> None:
+    """Subtract the gradient of ‖ours @ plan - plan @ theirs‖² / 2."""
+    residual, transposed = ours @ plan, theirs.T
+    # A sparse product from the right transposes its rows, which is quick while they fit the cache.
+    for first in range(0, len(plan), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        residual[rows] -= (transposed @ plan[rows].T).T
+        descent[rows] += (theirs @ residual[rows].T).T
+    descent -= ours.T @ residual
+
+
 def _balance(logits: np.ndarray) -> np.ndarray:
     """A few Sinkhorn iterations, which stay in `logits`. A spare row takes the surplus columns."""
     logits -= logits.max(1, keepdims=True)
-    plan = np.exp(np.maximum(logits, -20, out=logits))
+    plan = np.exp(logits.clip(-20, np.inf, out=logits))
     scale = np.ones(plan.shape[1], np.float32)
     for _ in range(5):
         load = (1 / (plan @ scale)) @ plan
