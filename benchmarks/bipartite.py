@@ -1,9 +1,5 @@
-"""Speed of the bipartite method and of the assignment solver, and the cost of starting up."""
+"""Speed of the bipartite method and of the assignment solver."""
 
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from functools import partial
 
@@ -13,11 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 import gmatch
 from benchmarks.suites import LABELS, Suite, beside_yardstick, best_time, run_parts
-from gmatch.classical.assignment import cheapest_assignment
-
-FIRST_CALL = (
-    "import gmatch, networkx as x; gmatch.ged(x.path_graph(5), x.cycle_graph(6), 'bipartite')"
-)
+from gmatch.classical.lap.dense import cheapest_assignment
 
 
 def molecules(folder):
@@ -59,14 +51,5 @@ def assignments(_folder):
             print(f"assignment {size} x {size}, {name}: {seconds * 1e6:,.0f} us")
 
 
-def start_up(_folder):
-    with tempfile.TemporaryDirectory() as cache:
-        for state in "compiling", "compiled":
-            start = time.perf_counter()
-            environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
-            subprocess.run([sys.executable, "-c", FIRST_CALL], env=environment, check=True)
-            print(f"new process, {state}: {time.perf_counter() - start:.1f} s")
-
-
 if __name__ == "__main__":
-    run_parts(__doc__, [molecules, assignments, start_up])
+    run_parts(__doc__, [molecules, assignments])

@@ -9,9 +9,9 @@ import torch
 import gmatch
 from benchmarks.exact import label
 from benchmarks.suites import Suite, run_parts, yardstick
+from gmatch.solving.answers import Need
 from gmatch.solving.options import Options
-from gmatch.solving.solver import Solver, reported_distances
-from gmatch.solving.threads import Progress
+from gmatch.solving.solver import Solver
 
 SAMPLES = {"aids700": 4000, "linux": 4000, "imdb": 200, "iam_aids": 75, "iam_muta": 75}
 CURVES = {
@@ -35,8 +35,8 @@ def answer(suite, **options):
     options = Options(**suite.options, **options)
     for pairs in suite.pairs[:1], suite.pairs:  # The first round compiles.
         start = time.process_time()
-        solver = Solver(suite.graphs, suite.graphs, options)
-        answers = solver.solve(*pairs.T, False, 1, Progress(0, False))
+        solver = Solver.of(suite.graphs, suite.graphs, options, Need.UPPER)
+        answers = solver.solve(*pairs.T)
     return answers, (time.process_time() - start) / len(pairs)
 
 
@@ -54,8 +54,7 @@ def accuracy(folder):
         suite = sampled(folder, name, None if name.startswith("iam") else SAMPLES.get(name))
         answers, seconds = answer(suite, method="learned", refine=refine)
         raw, clamped = (
-            np.abs(found - suite.upper).mean()
-            for found in (answers.estimate, reported_distances(answers))
+            np.abs(found - suite.upper).mean() for found in (answers.estimate, answers.distances)
         )
         print(
             f"| {name}{', refined' * refine} | {raw:.2f} | {clamped:.2f} "

@@ -4,9 +4,9 @@ from gmatch import generate, presets
 from gmatch.compare import cost_matrix, ged, match
 from gmatch.costs import Costs, Distance
 from gmatch.edits import Edit
+from gmatch.formats.convert import to_networkx
 from gmatch.formats.reading import read_graphs, write_graphs
 from gmatch.formats.source import GraphFileError
-from gmatch.integrations.convert import to_networkx
 from gmatch.matrices import pairwise
 from gmatch.pairs.labelling import label_pairs
 from gmatch.pairs.pairset import PairSet

@@ -1,22 +1,28 @@
 """The entry points for one pair of graphs."""
 
 from collections.abc import Hashable, Mapping
+from functools import partial
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from gmatch.classical.jit import Floats
+from gmatch.arrays import Floats
+from gmatch.checks import check_graph
+from gmatch.classical.heuristics.bipartite import fill_cost_matrix
+from gmatch.classical.jit import run_soonest
 from gmatch.costs import Costs, are_constant, costs_or_default
 from gmatch.edits import FrozenDict, list_edits
-from gmatch.packing.comparison import Comparison, check_graph
+from gmatch.packing.comparison import Comparison
+from gmatch.parallel.threads import Clock, run_on_threads
 from gmatch.result import Match
+from gmatch.solving.answers import Need
+from gmatch.solving.methods.bipartite import riesen_bunke_matrix
 from gmatch.solving.options import Options
-from gmatch.solving.proposals import riesen_bunke_matrix
-from gmatch.solving.solver import Solver, reported_distances
-from gmatch.solving.threads import Clock, run_on_threads
+from gmatch.solving.solver import Solver
 
 _MOST_MATRIX_NODES = 15_000
+_MOST_INTERPRETED_NODE_PAIRS = 2500
 #: For so few nodes, setting up a second set of classes costs more than larger tables do.
 _MOST_NODES_PACKED_TOGETHER = 200
 
@@ -68,18 +74,17 @@ def ged(
     >>> ged(nx.cycle_graph(5), nx.path_graph(4))
     3.0
     """
-    common = method, node_label, edge_label, costs, timeout, upper_bound
-    options = Options(*common, effort, solver, seed, model, starts, refine)
-    bound = _solver_for(G1, G2, options, pinned, needs_bounds=False)
-    answers = bound.solve_only_pair(keep_maps=False)
-    distances = bound.distances(answers)
-    if bound.count_unproved(answers, distances):
-        bound.warn_unproved(
+    options = Options.among(locals())
+    pair_solver = _solver_for(G1, G2, options, pinned, Need.UPPER)
+    answers = pair_solver.solve_only_pair()
+    distances = pair_solver.distances(answers)
+    if pair_solver.count_unproved(answers, distances):
+        pair_solver.warn_unproved(
             f"The distance is not proved: it lies between {answers.lower[0]:g} "
             f"and {answers.upper[0]:g}"
         )
     distance = float(distances[0])
-    return _normalized(distance, bound.comparison) if normalize else distance
+    return _normalized(distance, pair_solver.comparison) if normalize else distance
 
 
 def match(
@@ -106,21 +111,20 @@ def match(
     distance 1 (exact)
       delete edge (0, 2): 1
     """
-    common = method, node_label, edge_label, costs, timeout, upper_bound
-    options = Options(*common, effort, solver, seed, model, starts, refine)
-    bound = _solver_for(G1, G2, options, pinned, needs_bounds=True)
-    answers = bound.solve_only_pair(keep_maps=True)
+    options = Options.among(locals())
+    pair_solver = _solver_for(G1, G2, options, pinned, Need.ALL)
+    answers = pair_solver.solve_only_pair()
     targets = list(G2)
     mapping = FrozenDict((u, targets[j]) for u, j in zip(G1, answers.maps, strict=True) if j >= 0)
-    distance = float(reported_distances(answers)[0])
+    distance = float(answers.distances[0])
     return Match(
         distance=distance,
         lower_bound=float(answers.lower[0]),
         upper_bound=float(answers.upper[0]),
-        normalized=_normalized(distance, bound.comparison),
+        normalized=_normalized(distance, pair_solver.comparison),
         estimate=next((value for value in answers.estimate.tolist() if not np.isnan(value)), None),
         mapping=mapping,
-        edits=list_edits(G1, G2, mapping, bound.comparison),
+        edits=list_edits(G1, G2, mapping, pair_solver.comparison),
         _needs_multigraph=G2.is_multigraph(),
     )
 
@@ -153,10 +157,17 @@ def cost_matrix(
             f"full matrix, which takes at most {_MOST_MATRIX_NODES:,} nodes in all"
         )
     comparison = Comparison.of([G1], [G2], node_label, edge_label, costs_or_default(costs), pinned)
-    batch, clock, matrices = comparison.whole()[1], Clock(ticking=False), []
+    if (
+        len(G1) * len(G2) <= _MOST_INTERPRETED_NODE_PAIRS
+        and len(G1) + len(G2) <= _MOST_NODES_PACKED_TOGETHER
+    ):
+        return run_soonest(partial(riesen_bunke_matrix, comparison, 0, 0, np.zeros(1)), True)
+    clock, matrices = Clock(ticking=False), []
+    _ = comparison.batch  # Here, where Ctrl-C is seen.
+    fill_cost_matrix.prepare()
 
     def fill() -> None:
-        matrices.append(riesen_bunke_matrix(batch, 0, 0, clock.now))
+        matrices.append(riesen_bunke_matrix(comparison, 0, 0, clock.now))
 
     run_on_threads([fill], 1, clock, lambda: None)
     return matrices[0]
@@ -167,7 +178,7 @@ def _solver_for(
     G2: nx.Graph,
     options: Options,
     pinned: Mapping[Hashable, Hashable] | None,
-    needs_bounds: bool,
+    needs: Need,
 ) -> Solver:
     check_graph(G1, "G1")
     check_graph(G2, "G2")
@@ -177,7 +188,7 @@ def _solver_for(
     is_simple = not G1.is_multigraph() and not G2.is_multigraph()
     if is_small and is_simple and pinned is None and are_constant(costs_or_default(options.costs)):
         graphs = others = [G1, G2]
-    return Solver(graphs, others, options, needs_bounds=needs_bounds, pinned=pinned)
+    return Solver.of(graphs, others, options, needs, pinned)
 
 
 def _normalized(distance: float, comparison: Comparison) -> float:

@@ -5,18 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
 
 import networkx as nx
-import numpy as np
 
-from gmatch.classical.jit import Floats
-from gmatch.classical.packed import Table
-from gmatch.classical.stars import pair_parallel_edges
-from gmatch.classical.tables import element_gains
+from gmatch.arrays import Floats
 from gmatch.costs import Attributes, Distance
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import parallel_edges
 from gmatch.packing.kinds import Kinds
+from gmatch.packing.maps import pair_edges
 from gmatch.packing.prices import price, substitution_costs
-from gmatch.packing.units import common_divisor, precision_for
 
 Operation = Literal["node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins"]
 _VERBS = {"sub": "substitute", "del": "delete", "ins": "insert"}
@@ -126,13 +122,8 @@ class _Lister:
         if len(ours) == len(theirs) == 1:
             a, b = self.left.number(ours[0]), self.right.number(theirs[0])
             return [0 if self._cost(a, b) <= self._delete[a] + self._insert[b] else -1]
-        our_kinds, rows = np.unique(list(map(self.left.number, ours)), return_inverse=True)
-        their_kinds, columns = np.unique(list(map(self.right.number, theirs)), return_inverse=True)
-        cost = self._prices(our_kinds, their_kinds)
-        whole = cost[rows + 1, 0].sum() + cost[0, columns + 1].sum()
-        unit = precision_for(common_divisor(cost), whole, 0, 0).unit
-        table = Table(element_gains(cost, unit, 0), cost)
-        return pair_parallel_edges(table, rows + 1, columns + 1).tolist()
+        kinds = list(map(self.left.number, ours)), list(map(self.right.number, theirs))
+        return pair_edges(self.left, self.right, *kinds)
 
     def bundle(self, ours: dict[Any, Attributes], theirs: dict[Any, Attributes]) -> Iterator[Edit]:
         sources, targets = list(ours), list(theirs)

@@ -6,14 +6,15 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from gmatch.classical.jit import Floats
+from gmatch.arrays import Floats
+from gmatch.checks import graph_list
 from gmatch.costs import Costs
-from gmatch.packing.comparison import graph_list
-from gmatch.solving.executors import check_executor
-from gmatch.solving.options import Options, thread_count
-from gmatch.solving.running import Block, run_blocks
+from gmatch.parallel.blocks import Block
+from gmatch.parallel.progress import Progress
+from gmatch.parallel.running import check_workers, run_blocks
+from gmatch.solving.answers import Need
+from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
-from gmatch.solving.threads import Progress
 
 _BLOCK_PAIRS = 1 << 18
 
@@ -50,34 +51,34 @@ def pairwise(
            [1., 0., 3.],
            [2., 3., 0.]])
     """
-    common = method, node_label, edge_label, costs, timeout, upper_bound
-    options = Options(*common, effort, solver, seed, model, starts, refine)
-    thread_count(n_jobs)
-    check_executor(executor)
+    options = Options.among(locals())
+    check_workers(n_jobs, executor)
     graphs = graph_list(graphs)
     others = graphs if others is None else graph_list(others, "others")
-    bound = Solver(graphs, others, options, needs_bounds=False)
+    pair_solver = Solver.of(graphs, others, options, Need.UPPER)
     matrix = np.empty((len(graphs), len(others)))
     if matrix.size == 0:
         return matrix
-    mirrored = others is graphs and bound.is_symmetric()
+    mirrored = others is graphs and pair_solver.is_symmetric()
     total = len(graphs) * (len(graphs) + 1) // 2 if mirrored else matrix.size
     unproved = 0
     blocks = _blocks(len(graphs), len(others), mirrored)
     with (
         Progress(total, progress) as bar,
-        run_blocks(bound, blocks, False, n_jobs, executor, bar) as pieces,
+        run_blocks(pair_solver, blocks, n_jobs, executor, bar) as pieces,
     ):
         for (_, _, first, second), answers in pieces:
-            matrix[first, second] = distances = bound.distances(answers)
+            matrix[first, second] = distances = pair_solver.distances(answers)
             if mirrored:
                 matrix[second, first] = distances
-            unproved += bound.count_unproved(answers, distances)
+            unproved += pair_solver.count_unproved(answers, distances)
     if unproved:
-        bound.warn_unproved(f"{unproved:,} of {total:,} distances are upper bounds, not proved")
+        pair_solver.warn_unproved(
+            f"{unproved:,} of {total:,} distances are upper bounds, not proved"
+        )
     if normalize:
-        insertion = bound.comparison.insertion_costs()
-        for row, deletion in zip(matrix, bound.comparison.deletion_costs(), strict=True):
+        insertion = pair_solver.comparison.insertion_costs()
+        for row, deletion in zip(matrix, pair_solver.comparison.deletion_costs(), strict=True):
             whole = deletion + insertion
             np.divide(row, whole, out=row, where=whole > 0)
             row[(whole == 0) & (row < np.inf)] = 0

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import networkx as nx
 
+from gmatch.checks import check_graph
 from gmatch.edits import Edit, apply_edits
-from gmatch.packing.comparison import check_graph
 
 
 @dataclass(frozen=True)

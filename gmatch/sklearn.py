@@ -6,11 +6,11 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from gmatch.classical.jit import Floats
+from gmatch.arrays import Floats
+from gmatch.checks import graph_list
 from gmatch.costs import Costs
 from gmatch.extras import require
 from gmatch.matrices import pairwise
-from gmatch.packing.comparison import graph_list
 
 require("sklearn", "sklearn")
 

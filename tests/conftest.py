@@ -1,17 +1,23 @@
-from functools import partial
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
 
-from gmatch.solving import methods
+from gmatch.classical.jit import compiled_only
+from gmatch.solving.methods.exact import Exact
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _compiled():
+    """Whether a test interprets the kernels must not depend on the state of the cache."""
+    with compiled_only():
+        yield
+
+
 @pytest.fixture
 def relaxation_only(monkeypatch):
     """Make "exact" find its whole proof by the Lagrangian search."""
-    worker = partial(methods._search, methods._EXACT._replace(relaxation_only=True))
-    forced = methods.METHODS["exact"]._replace(make_worker=worker)
-    monkeypatch.setitem(methods.METHODS, "exact", forced)
+    monkeypatch.setattr(Exact, "allowance", replace(Exact.allowance, relaxation_only=True))

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 import gmatch
 from gmatch import Costs, Distance
-from gmatch.aligning import problem, steps
-from gmatch.solving import methods
+from gmatch.classical.large import steps
+from gmatch.packing import large
+from gmatch.solving.methods.align import Align
 from tests.graphs import LABELS, random_problem
 from tests.oracles import Prices, brute_force, map_cost
 from tests.test_against_brute_force import check_match, seeds
@@ -19,11 +20,8 @@ from tests.test_against_brute_force import check_match, seeds
 
 def without_search(patch):
     """Make small pairs go the way of large ones."""
-    method = methods.METHODS["align"]
-    alone = method._replace(
-        alignment=method.alignment._replace(fewest_nodes=0, most_searched_nodes=-1)
-    )
-    patch.setitem(methods.METHODS, "align", alone)
+    patch.setattr(Align, "fewest_aligned_nodes", 0)
+    patch.setattr(Align, "most_searched_nodes", -1)
 
 
 def noisy_copy(graph, share, seed=0):
@@ -51,8 +49,8 @@ def test_every_route_gives_a_true_match_on_small_pairs(seed, is_convex, has_tabl
     with pytest.MonkeyPatch.context() as patch:
         without_search(patch)
         patch.setattr(steps, "MOST_NODE_PAIRS", 100 * is_convex)
-        patch.setattr(problem, "_MOST_TABLE_ENTRIES", 10**6 * has_table)
-        patch.setattr(problem, "_MOST_BUNDLES", 3)
+        patch.setattr(large, "_MOST_TABLE_ENTRIES", 10**6 * has_table)
+        patch.setattr(large, "_MOST_BUNDLES", 3)
         if truth < math.inf:
             found = gmatch.match(g, h, "align", pinned=pinned, **options)
             check_match(found, g, h, options, truth)
@@ -97,7 +95,7 @@ def test_many_distinct_edges_are_still_searched():
 
 def test_sizes_alone_can_pass_a_threshold(monkeypatch):
     gmatch.ged(nx.path_graph(3100), nx.path_graph(3100), "align", timeout=0)
-    monkeypatch.delattr(steps, "signatures")
+    monkeypatch.delattr(steps, "new_signatures")
     assert gmatch.ged(nx.path_graph(3100), nx.path_graph(3500), "align", upper_bound=3) == math.inf
 
 
@@ -138,7 +136,8 @@ def test_numeric_attributes_need_no_table_of_all_pairs():
     assert math.fsum(edit.cost for edit in found.edits) == pytest.approx(found.upper_bound)
 
 
-def test_points_are_matched_from_their_distances():
+def test_points_are_matched_from_their_distances(monkeypatch):
+    without_search(monkeypatch)
     points = np.random.default_rng(5).random((25, 2))
     graph = nx.complete_graph(25)
     for u, v, attributes in graph.edges(data=True):

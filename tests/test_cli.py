@@ -223,7 +223,7 @@ def test_names_stay_text(name, cell):
         ("label all --out a.json", 1, "a.json"),
         ("label all --out new --pairs 9", 1, "--pairs is 9"),
         ("label all --out new --near 0.5", 1, "needs --pairs"),
-        ("label all --out new --method learned", 2, "--method"),
+        ("label all --out new --method quick", 2, "--method"),
         ("label all --out labels", 1, "labels made with other"),
         ("train all --out model", 1, "not a folder of labelled pairs"),
         ("train labels --out a.json/model", 1, "cannot write"),
@@ -288,7 +288,7 @@ def test_evaluate(labels):
 
 def test_train_reports_the_epoch_that_it_kept(labels, monkeypatch):
     losses = iter([2.0, 1.0, 3.0])
-    monkeypatch.setattr("gmatch.learned.trainer.Trainer._validate", lambda _: next(losses))
+    monkeypatch.setattr("gmatch.learned.training.trainer.Trainer._validate", lambda _: next(losses))
     figures = as_json("train labels --validation labels --epochs 3 --out models/model")
     assert (figures["epoch"], figures["validation_loss"]) == (2, 1)
     result = run("ged a.json a.json --model models/model --refine")
@@ -297,7 +297,7 @@ def test_train_reports_the_epoch_that_it_kept(labels, monkeypatch):
 
 def test_diverged_training_keeps_both_models(labels, monkeypatch):
     Path("model").write_text("old")
-    diverge = "gmatch.learned.trainer.Trainer._validate"
+    diverge = "gmatch.learned.training.trainer.Trainer._validate"
     monkeypatch.setattr(diverge, lambda trainer: trainer._check("loss", float("nan")))
     assert "model.diverged" in run("train labels --validation labels --out model", 1).stderr
     assert Path("model").read_text() == "old"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gmatch
-from gmatch.search import shelves
+from gmatch.search import buckets
 from tests.graphs import CLASSES, LABELS, molecules, random_costs, random_graph
 
 
@@ -19,7 +19,7 @@ def scan(query, graphs, **options):
 def test_queries_agree_with_a_full_scan(seed, monkeypatch):
     rng = random.Random(seed)
     if seed % 2:
-        monkeypatch.setattr(shelves, "_MOST_CLASSES", 30)
+        monkeypatch.setattr(buckets, "_MOST_CLASSES", 30)
     query, *graphs = [
         random_graph(rng, rng.randint(0, 7), CLASSES[seed // 2 % 4]) for _ in range(50)
     ]

@@ -6,7 +6,7 @@ import pytest
 
 import gmatch
 from gmatch import Costs, Distance, matrices
-from gmatch.solving import running, threads
+from gmatch.parallel import progress, running, threads
 from tests.graphs import LABELS, molecules, random_graph
 
 
@@ -76,7 +76,7 @@ def test_empty_collections():
 def test_progress_shows_only_on_long_work(capsys, monkeypatch):
     graphs = molecules(4, 4, 5, 8)
     gmatch.pairwise(graphs, method="bipartite")
-    monkeypatch.setattr(threads, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
     gmatch.pairwise(graphs, method="bipartite", progress=False)
     assert capsys.readouterr().err == ""
     gmatch.pairwise(graphs, method="bipartite")

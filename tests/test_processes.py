@@ -1,31 +1,18 @@
 """What can only be seen from a new process."""
 
-import os
-import shutil
 import signal
-import subprocess
 import sys
-import textwrap
-from pathlib import Path
+import threading
+import time
 
 import pytest
 
-import gmatch
-
-ROOT = Path(gmatch.__file__).parent.parent
-
-
-def run(code, folder=ROOT, **environment):
-    command = [sys.executable, "-c", textwrap.dedent(code)]
-    done = subprocess.run(
-        command, cwd=folder, env={**os.environ, **environment}, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+from gmatch.parallel.threads import Clock, run_on_threads
+from tests.processes import run
 
 
 def test_importing_loads_nothing_heavy():
-    heavy = "{'torch', 'torch_geometric', 'pyarrow', 'dask', 'scipy.optimize'}"
+    heavy = "{'numba', 'torch', 'torch_geometric', 'pyarrow', 'dask', 'scipy.optimize'}"
     assert run(f"import sys, gmatch; print({heavy} & set(sys.modules))") == "set()\n"
 
 
@@ -55,7 +42,9 @@ def test_ctrl_c_stops_a_search_that_would_never_end(call):
     code = f"""
         import os, signal, threading, gmatch, networkx as nx
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        gmatch.Index([nx.path_graph(3)]).nearest(nx.cycle_graph(3))
+        from gmatch.classical.engine import solve_by_search
+        solve_by_search.prepare(with_stages=True)
+        gmatch.Index([nx.path_graph(30)]).nearest(nx.cycle_graph(30))
         g, h = nx.gnp_random_graph(60, 0.5, 1), nx.gnp_random_graph(60, 0.5, 2)
         threading.Timer(0.3, os.kill, [os.getpid(), {signal.SIGINT.value}]).start()
         try:
@@ -66,27 +55,24 @@ def test_ctrl_c_stops_a_search_that_would_never_end(call):
     assert run(code) == "[]\n"
 
 
-def test_editing_a_callee_invalidates_the_cached_caller(tmp_path):
-    shutil.copy(ROOT / "gmatch/classical/jit.py", tmp_path)
-    caller = (
-        "from jit import kernel\nfrom callee import inner\n@kernel\ndef outer(): return inner()"
-    )
-    (tmp_path / "caller.py").write_text(caller)
-    show = "import caller; print(caller.outer(), len(caller.outer.stats.cache_hits))"
-    outputs = []
-    for value in 1, 1, 22:
-        (tmp_path / "callee.py").write_text(
-            f"from jit import step\n@step\ndef inner(): return {value}"
-        )
-        outputs.append(run(show, tmp_path).split())
-    assert outputs == [["1", "0"], ["1", "1"], ["22", "0"]]
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_while_a_thread_starts_leaves_none_behind(monkeypatch):
+    start, ended = threading.Thread.start, []
 
+    def interrupted_start(thread):
+        start(thread)
+        signal.raise_signal(signal.SIGINT)
 
-def test_kernels_work_where_no_cache_can_be_written():
-    code = """
-        from gmatch.classical.budget import claim
-        import numpy
-        print(claim(numpy.array([4]), 1), claim.stats.cache_path)
-    """
-    # This locator applies only inside IPython, so Numba finds no folder at all.
-    assert run(code, NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator") == "4 None\n"
+    def slow_to_stop():
+        time.sleep(0.2)
+        ended.append(True)
+
+    monkeypatch.setattr(threading.Thread, "start", interrupted_start)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run_on_threads([slow_to_stop], 1, Clock(ticking=False), lambda: None)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert ended

@@ -1,11 +1,11 @@
 """From a solver's node map and bound on the gain to the two bounds on the distance."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from gmatch.classical.budget import claim, read_clock
-from gmatch.classical.jit import Ints, allocating_step, inline_step, ints, step
+from gmatch.arrays import Ints
+from gmatch.classical.allocation import ints
+from gmatch.classical.budget import fetch_and_add, read_clock
+from gmatch.classical.jit import allocating_step, inline_step, record, step
 from gmatch.classical.packed import NO_BOUND, Batch, Graphs, Limits, Pairs
 
 #: A proof is withheld when rounding could move the distance by more than this share of it.
@@ -14,7 +14,8 @@ EXACT_TOLERANCE = 1e-6
 THRESHOLD_TOLERANCE = 1e-12
 
 
-class NodeMap(NamedTuple):
+@record
+class NodeMap:
     """A partial map, -1 for a deleted node, and scratch that is all 0 between uses."""
 
     partner: Ints
@@ -48,7 +49,7 @@ def deadline_of(limits: Limits) -> float:
 @step
 def next_pair(pairs: Pairs, limits: Limits, count: int) -> int:
     """Claim `count` pairs for this thread, and return the first, or -1 if finished or cancelled."""
-    pair = claim(pairs.cursor, count)
+    pair = fetch_and_add(pairs.cursor, count)
     return pair if pair < len(pairs.first) and read_clock(limits.clock) < np.inf else -1
 
 
@@ -64,7 +65,8 @@ def _add(total: float, lost: float, term: float) -> tuple[float, float]:
 def evaluate(batch: Batch, first: int, second: int, node_map: NodeMap) -> tuple[int, float]:
     """Add the pinned pairs to the map; return its gain and the summed cost of its edits."""
     left, right, nodes, bundles = batch.left, batch.right, batch.nodes, batch.bundles
-    partner, class_towards, is_matched = node_map
+    partner, class_towards = node_map.partner, node_map.class_towards
+    is_matched = node_map.is_matched
     left_start, right_start = left.node_start[first], right.node_start[second]
     for pin in range(len(batch.pinned)):
         partner[batch.pinned[pin, 0]] = batch.pinned[pin, 1]
@@ -142,13 +144,13 @@ def _counting_bound(batch: Batch, first: int, second: int) -> int:
 
 
 @inline_step
-def record(batch: Batch, pairs: Pairs, pair: int, node_map: NodeMap, bound: int) -> None:
+def store_answer(batch: Batch, pairs: Pairs, pair: int, node_map: NodeMap, bound: int) -> None:
     """Store a pair's answer, given that no map gains more than `bound`."""
     gain, upper = evaluate(batch, pairs.first[pair], pairs.second[pair], node_map)
-    unit, error, drift, smallest_cost = batch.precision
+    unit, error, drift = batch.precision.unit, batch.precision.error, batch.precision.drift
     bound = min(bound, _counting_bound(batch, pairs.first[pair], pairs.second[pair]))
     lower = upper
-    if bound > gain or error > EXACT_TOLERANCE * upper or error >= smallest_cost:
+    if bound > gain or error > EXACT_TOLERANCE * upper or error >= batch.precision.smallest_cost:
         lower = max(0.0, upper - (max(0, bound - gain) * unit + error + drift * upper))
         if lower == upper and upper > 0:  # The gap is too small to show beside so large a cost.
             lower = upper * (1 - 1e-15)

@@ -4,17 +4,18 @@ Kernels cannot read the time portably, so Python publishes it in a one-element a
 clock. Setting the clock to infinity stops every kernel that reads it: that is Ctrl-C.
 """
 
-from typing import Any, NamedTuple
+import threading
+from typing import Any
 
-from numba import types
-from numba.extending import intrinsic
-
-from gmatch.classical.jit import Floats, Ints, kernel, step
+from gmatch.arrays import Floats, Ints
+from gmatch.classical.jit import check_allowance, kernel, primitive, record, step
 
 UNLIMITED = 1 << 62
+_counting = threading.Lock()
 
 
-class Budget(NamedTuple):
+@record
+class Budget:
     """One pair's time, and its count of work: the same on every machine, about 1 ns a unit."""
 
     clock: Floats
@@ -22,28 +23,32 @@ class Budget(NamedTuple):
     spent: Ints
 
 
-@intrinsic
-def _atomic_read(_context: Any, array: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        return builder.load_atomic(data, "monotonic", 8)
-
-    return array.dtype(array), generate
+def _first_element(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.make_array(signature.args[0])(context, builder, arguments[0]).data
 
 
-@intrinsic
-def _atomic_add(_context: Any, array: Any, _amount: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        return builder.atomic_rmw("add", data, arguments[1], "monotonic")
-
-    return types.int64(array, types.int64), generate
+def _emit_atomic_read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = _first_element(context, builder, signature, arguments)
+    return builder.load_atomic(address, "monotonic", 8)
 
 
-@step
+def _emit_atomic_add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = _first_element(context, builder, signature, arguments)
+    return builder.atomic_rmw("add", address, arguments[1], "monotonic")
+
+
+@primitive(_emit_atomic_read)
 def read_clock(clock: Floats) -> float:
     """The published time. A plain read would be hoisted out of the loop that waits for it."""
-    return _atomic_read(clock)  # type: ignore[call-arg]
+    check_allowance()
+    return clock[0]
+
+
+@primitive(_emit_atomic_add)
+def fetch_and_add(counter: Ints, amount: int) -> int:
+    with _counting:
+        counter[0] += amount
+        return counter[0] - amount
 
 
 @step
@@ -59,4 +64,4 @@ def may_continue(budget: Budget, work_limit: int) -> bool:
 @kernel
 def claim(cursor: Ints, count: int) -> int:
     """Reserve the next `count` pairs for this thread, and return the first one's position."""
-    return _atomic_add(cursor, count)  # type: ignore[call-arg]
+    return fetch_and_add(cursor, count)

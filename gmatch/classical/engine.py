@@ -5,30 +5,30 @@ and branch and bound on the Lagrangian bound. Either branching search can finish
 alone. Turns are counted in work, not time, so a seed gives one answer on every machine.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from gmatch.classical.annealing import Walk, anneal, jump_to, new_walk, typical_gain
+from gmatch.arrays import Ints
+from gmatch.classical.allocation import ints
 from gmatch.classical.answers import (
     deadline_of,
     identity_is_free,
     new_node_map,
     next_pair,
     node_count,
-    record,
+    store_answer,
     threshold_floor,
 )
 from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue
-from gmatch.classical.growing import grow, uproot
-from gmatch.classical.jit import Ints, ints, kernel, merged_step, step
-from gmatch.classical.lagrangian import new_branching, search_branches
-from gmatch.classical.likeness import Likeness, hint_by_likeness, new_likeness
+from gmatch.classical.heuristics.annealing import Walk, anneal, jump_to, new_walk, typical_gain
+from gmatch.classical.heuristics.growing import grow, hint_by_neighbourhoods, uproot
+from gmatch.classical.jit import allocating_step, kernel, record, stage, step
+from gmatch.classical.lagrangian.branching import new_branching, search_branches
+from gmatch.classical.lagrangian.relaxation import link_count
 from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
-from gmatch.classical.problem import Best, Problem, new_best, new_problem, offer, wanted
+from gmatch.classical.problem import Incumbent, Problem, new_incumbent, new_problem, offer
 from gmatch.classical.randomness import draw, fraction
-from gmatch.classical.relaxation import link_count
-from gmatch.classical.symmetry import ISOMORPHISM_WORK, guess_isomorphism
+from gmatch.classical.symmetry.neighbourhoods import Neighbourhoods, new_neighbourhoods
+from gmatch.classical.symmetry.refinement import ISOMORPHISM_WORK, guess_isomorphism
 from gmatch.classical.tree import new_tree, search_tree
 
 #: A larger relaxation takes too much memory.
@@ -38,7 +38,8 @@ _LEAST_RELAXED_WORK = 500
 _STARTS_PER_FRESH_ONE = 8
 
 
-class Allowance(NamedTuple):
+@record
+class Allowance:
     """A pair may take `base + per_variable * size` of work, and never more than `most`."""
 
     base: float
@@ -81,7 +82,7 @@ def _until(budget: Budget, limit: int, work: float) -> int:
 
 @step
 def _offer_held_map(
-    problem: Problem, flipped: bool, pairs: Pairs, pair: int, scratch: Ints, best: Best
+    problem: Problem, flipped: bool, pairs: Pairs, pair: int, scratch: Ints, best: Incumbent
 ) -> None:
     held = pairs.maps[pairs.map_start[pair] : pairs.map_start[pair + 1]]
     partner = scratch[: len(best.partner)]
@@ -93,14 +94,20 @@ def _offer_held_map(
     offer(problem, partner, best)
 
 
-@merged_step
+@stage
+@allocating_step
 def _try_another_start(
-    problem: Problem, likeness: Likeness, walk: Walk, best: Best, starts: int, budget: Budget
+    problem: Problem,
+    neighbourhoods: Neighbourhoods,
+    walk: Walk,
+    best: Incumbent,
+    starts: int,
+    budget: Budget,
 ) -> None:
     """Grow a map from nothing or from part of the best one; anneal it, for longer each time."""
     n = len(best.partner)
     is_fresh = starts % _STARTS_PER_FRESH_ONE == 0
-    hint_by_likeness(problem, likeness, walk, budget)
+    hint_by_neighbourhoods(problem, neighbourhoods, walk, budget)
     jump_to(problem, walk, ints(n, -1) if is_fresh else best.partner, budget)
     if not is_fresh:
         uproot(problem, walk, budget)
@@ -110,32 +117,32 @@ def _try_another_start(
     anneal(problem, walk, best, 40 * n * min(starts + 1, 50), heat if starts else 1.0, budget)
 
 
-@merged_step
+@allocating_step
 def _search(
     batch: Batch,
     problem: Problem,
     flipped: bool,
-    best: Best,
+    best: Incumbent,
     seed: int,
     budget: Budget,
     limit: int,
     relaxation_only: bool,
 ) -> int:
     """Improve `best` until it is proved or the budget ends; return a bound on the gain."""
-    starts = int(best.gains[0] > 0)  # A map that was handed in stands for the first fresh start.
+    starts = int(best.gain > 0)  # A map that was handed in stands for the first fresh start.
     tree, scale = new_tree(problem, budget), typical_gain(problem)
     bound = NO_BOUND
     if not relaxation_only or problem.node_gain.size == 0:
         bound = search_tree(problem, tree, best, budget, 0)
-        opening = _opening_turn(problem, (bound - wanted(best)) / scale)
+        opening = _opening_turn(problem, (bound - best.cutoff) / scale)
         bound = search_tree(problem, tree, best, budget, _until(budget, limit // 4, opening))
-    if bound < wanted(best) or expired(budget):
+    if bound < best.cutoff or expired(budget):
         return bound
 
-    likeness = new_likeness(batch, problem, flipped, budget)
+    neighbourhoods = new_neighbourhoods(batch, problem, flipped, budget)
     walk = new_walk(problem, seed, budget)
     until = budget.spent[0] + ISOMORPHISM_WORK
-    image = guess_isomorphism(likeness.rows, likeness.columns, budget, until)
+    image = guess_isomorphism(neighbourhoods.rows, neighbourhoods.columns, budget, until)
     if len(image) > 0:
         offer(problem, image, best)
 
@@ -143,19 +150,19 @@ def _search(
     can_relax = size <= _MOST_RELAXED_SIZE and _LEAST_RELAXED_WORK * size < limit
     # Built on its first turn. Numba has no optional tuples, so a list of one stands in.
     branching = [new_branching(problem, scale, budget) for _ in range(0)]
-    while bound >= wanted(best) and may_continue(budget, limit):
-        gap = (bound - wanted(best)) / scale
+    while bound >= best.cutoff and may_continue(budget, limit):
+        gap = (bound - best.cutoff) / scale
         annealing, branching_tree, relaxing = _turns(
             problem, gap, len(branching) > 0 or not can_relax
         )
         until = _until(budget, limit, 0.0 if relaxation_only else annealing)
-        while bound >= wanted(best) and may_continue(budget, until):
-            _try_another_start(problem, likeness, walk, best, starts, budget)
+        while bound >= best.cutoff and may_continue(budget, until):
+            _try_another_start(problem, neighbourhoods, walk, best, starts, budget)
             starts += 1
-        if not relaxation_only and bound >= wanted(best) and not expired(budget):
+        if not relaxation_only and bound >= best.cutoff and not expired(budget):
             until = _until(budget, limit, branching_tree)
             bound = min(bound, search_tree(problem, tree, best, budget, until))
-        if can_relax and bound >= wanted(best) and may_continue(budget, limit):
+        if can_relax and bound >= best.cutoff and may_continue(budget, limit):
             if len(branching) == 0:
                 branching.append(new_branching(problem, scale, budget))
             until = _until(budget, limit, relaxing)
@@ -179,7 +186,7 @@ def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, allowance: Allow
         if not identity_is_free(batch, first, second, node_map):
             problem, flipped = new_problem(batch, first, second, budget)
             floor = threshold_floor(batch, first, second, limits.threshold, node_map)
-            best = new_best(problem, floor)
+            best = new_incumbent(problem, floor)
             if not expired(budget):
                 if allowance.starts_from_maps:
                     _offer_held_map(problem, flipped, pairs, pair, node_map.partner, best)
@@ -200,4 +207,4 @@ def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, allowance: Allow
             for row, column in enumerate(best.partner):
                 if column >= 0:
                     node_map.partner[column if flipped else row] = row if flipped else column
-        record(batch, pairs, pair, node_map, bound)
+        store_answer(batch, pairs, pair, node_map, bound)

@@ -5,9 +5,8 @@ or two bundles (all the edges between two nodes), wins some of it back: their ga
 distance is the fixed cost less the best total gain. Gains are whole multiples of a unit.
 """
 
-from typing import NamedTuple
-
-from gmatch.classical.jit import Floats, Ints
+from gmatch.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from gmatch.classical.jit import record
 
 #: No map's gain reaches this, which leaves room for sums of duals in 64 bits.
 GAIN_LIMIT = 1 << 55
@@ -17,7 +16,8 @@ FORBIDDEN = -4 * GAIN_LIMIT
 NO_BOUND = 2 * GAIN_LIMIT
 
 
-class Graphs(NamedTuple):
+@record
+class Graphs:
     """Many graphs in one sparse adjacency.
 
     Each bundle is an arc from either end, whatever its edges' directions; the arc's class
@@ -31,17 +31,19 @@ class Graphs(NamedTuple):
     neighbour: Ints
 
 
-class Table(NamedTuple):
+@record
+class Table:
     """What matching a left class to a right class gains and costs.
 
     Class 0 is "nothing": column 0 holds the deletions and row 0 the insertions.
     """
 
-    gain: Ints
-    cost: Floats
+    gain: IntMatrix
+    cost: FloatMatrix
 
 
-class StarMemo(NamedTuple):
+@record
+class StarMemo:
     """The gains of matching two stars (the arcs of a node), kept as they are met.
 
     A star's code is the sum of its arcs' `radix[class]`. `known[left code, right code]` is the
@@ -50,10 +52,11 @@ class StarMemo(NamedTuple):
 
     left_radix: Ints
     right_radix: Ints
-    known: Ints
+    known: IntMatrix
 
 
-class Precision(NamedTuple):
+@record
+class Precision:
     """How far gains can be trusted, in the user's units of cost."""
 
     unit: float
@@ -65,7 +68,8 @@ class Precision(NamedTuple):
     smallest_cost: float
 
 
-class Batch(NamedTuple):
+@record
+class Batch:
     """Everything needed to compare any left graph with any right one."""
 
     left: Graphs
@@ -78,10 +82,11 @@ class Batch(NamedTuple):
     precision: Precision
     #: Rows of (left node, right node) that every map must hold. The node table gives such a
     #: pair the gain 0 and forbids its rivals, so adding it never makes a map worse.
-    pinned: Ints
+    pinned: IntMatrix
 
 
-class Pairs(NamedTuple):
+@record
+class Pairs:
     """A list of work that threads share through `cursor`, with room for the answers.
 
     Pair p's map is `maps[map_start[p]:map_start[p + 1]]`; with no `map_start`, none is kept.
@@ -96,7 +101,8 @@ class Pairs(NamedTuple):
     maps: Ints
 
 
-class Limits(NamedTuple):
+@record
+class Limits:
     """What one pair may take."""
 
     clock: Floats

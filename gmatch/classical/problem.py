@@ -1,48 +1,54 @@
 """One pair of graphs laid out for the searches, and the best map found so far.
 
-The smaller graph gives the rows and the larger the columns. Classes are numbered afresh, so
+The smaller graph gives the rows and the larger the columns. ClassContents are numbered afresh, so
 that a search takes the same steps whichever other graphs were packed with this pair.
 
 Whatever is being built when time runs out is left unfinished, and must not be read.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
+from gmatch.arrays import IntMatrix, Ints
+from gmatch.classical.allocation import int_matrix, ints
 from gmatch.classical.answers import node_count
 from gmatch.classical.budget import Budget, expired
-from gmatch.classical.jit import Ints, allocating_step, inline_step, int_matrix, ints, step
+from gmatch.classical.jit import allocating_step, inline_step, record, stage, step
 from gmatch.classical.packed import FORBIDDEN, Batch, Graphs
 
 
-class Side(NamedTuple):
+@record
+class Side:
     """One graph. `between[u, v]` is the class of the arc, or 0; index -1 is a node with none."""
 
     arc_start: Ints
     neighbour: Ints
     arc_class: Ints
     node_class: Ints
-    between: Ints
+    between: IntMatrix
     #: The batch's number for each of the graph's own arc classes.
     batch_class: Ints
 
 
-class Problem(NamedTuple):
+@record
+class Problem:
     rows: Side
     columns: Side
-    node_gain: Ints
-    arc_gain: Ints
+    node_gain: IntMatrix
+    arc_gain: IntMatrix
     #: Every map's gain is a multiple of this.
     divisor: int
 
 
-class Best(NamedTuple):
-    """The best map, by row. `gains` holds its gain, and the least gain still worth finding."""
+@record
+class Incumbent:
+    """The best map so far, by row."""
 
     partner: Ints
-    gains: Ints
+    gain: int
+    #: The least gain still worth finding.
+    cutoff: int
 
 
 @allocating_step
@@ -75,8 +81,8 @@ def _new_side(graphs: Graphs, graph: int, budget: Budget) -> Side:
 
 @allocating_step
 def _select(
-    table: Ints, left: Ints, right: Ints, flipped: bool, budget: Budget
-) -> tuple[Ints, int]:
+    table: IntMatrix, left: Ints, right: Ints, flipped: bool, budget: Budget
+) -> tuple[IntMatrix, int]:
     """Some of a table's rows and columns, and their gains' common divisor."""
     rows, columns = (right, left) if flipped else (left, right)
     chosen = int_matrix(len(rows), len(columns))
@@ -92,6 +98,7 @@ def _select(
     return chosen, divisor
 
 
+@stage
 @allocating_step
 def new_problem(batch: Batch, first: int, second: int, budget: Budget) -> tuple[Problem, bool]:
     """The problem, and whether its rows are the second graph's nodes."""
@@ -110,17 +117,10 @@ def new_problem(batch: Batch, first: int, second: int, budget: Budget) -> tuple[
 
 
 @allocating_step
-def new_best(problem: Problem, floor: int) -> Best:
+def new_incumbent(problem: Problem, floor: int) -> Incumbent:
     """The empty map. Gains of `floor` or less are not worth finding."""
-    gains = ints(2, 0)
-    gains[1] = (max(0, floor) // problem.divisor + 1) * problem.divisor
-    return Best(ints(len(problem.node_gain), -1), gains)
-
-
-@step
-def wanted(best: Best) -> int:
-    """The least gain that would be an improvement."""
-    return best.gains[1]
+    cutoff = (max(0, floor) // problem.divisor + 1) * problem.divisor
+    return Incumbent(ints(len(problem.node_gain), -1), 0, cutoff)
 
 
 @step
@@ -146,19 +146,19 @@ def map_gain(problem: Problem, partner: Ints) -> int:
 
 
 @step
-def offer(problem: Problem, partner: Ints, best: Best) -> int:
+def offer(problem: Problem, partner: Ints, best: Incumbent) -> int:
     """Keep the map if it is the best so far, and return its gain."""
     gain = map_gain(problem, partner)
-    if gain > best.gains[0]:
-        best.gains[0] = gain
-        best.gains[1] = max(best.gains[1], gain + problem.divisor)
+    if gain > best.gain:
+        best.gain = gain
+        best.cutoff = max(best.cutoff, gain + problem.divisor)
         for i in range(len(partner)):
             best.partner[i] = partner[i]
     return gain
 
 
 @allocating_step
-def new_scores(problem: Problem, budget: Budget) -> Ints:
+def new_scores(problem: Problem, budget: Budget) -> IntMatrix:
     """What each pair would gain beside the pairs anchored so far: none yet."""
     n, m = problem.node_gain.shape
     scores = int_matrix(n, m)
@@ -171,7 +171,7 @@ def new_scores(problem: Problem, budget: Budget) -> Ints:
 
 
 @inline_step
-def anchor(problem: Problem, scores: Ints, i: int, j: int, sign: int) -> int:
+def anchor(problem: Problem, scores: IntMatrix, i: int, j: int, sign: int) -> int:
     """Credit (sign 1) or debit (-1) the pairs around i and j with their edge; return the work."""
     rows, columns = problem.rows, problem.columns
     for a in range(rows.arc_start[i], rows.arc_start[i + 1]):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gmatch.classical.jit import Ints, step
+from gmatch.arrays import Ints
+from gmatch.classical.jit import step
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 
@@ -10,7 +11,7 @@ _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 @step
 def mix(value: int) -> int:
     """Scramble 64 bits, as SplitMix64 does."""
-    bits = np.uint64(value + _GOLDEN_RATIO)
+    bits = np.uint64(np.int64(value) + _GOLDEN_RATIO)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]

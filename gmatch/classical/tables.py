@@ -1,16 +1,17 @@
 """From the costs of single nodes and edges to tables by node class and by bundle class."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from gmatch.arrays import FloatMatrix, IntMatrix, Ints
+from gmatch.classical.allocation import floats, int_matrix, ints
 from gmatch.classical.budget import Budget
-from gmatch.classical.jit import Floats, Ints, int_matrix, ints, kernel
+from gmatch.classical.jit import kernel, record
+from gmatch.classical.lap.stars import new_edge_scratch, pair_up, widest_span
 from gmatch.classical.packed import FORBIDDEN, GAIN_LIMIT, Table
-from gmatch.classical.stars import new_edge_matcher, pair_up, widest_span
 
 
-class Classes(NamedTuple):
+@record
+class ClassContents:
     """What one side's classes are made of.
 
     Bundle b's outgoing edges are `edge_kinds[edge_start[2b]:edge_start[2b + 1]]`, and its
@@ -19,11 +20,11 @@ class Classes(NamedTuple):
 
     edge_start: Ints
     edge_kinds: Ints
-    nodes: Ints
+    nodes: IntMatrix
 
 
 @kernel
-def element_gains(cost: Floats, unit: float, least: int) -> Ints:
+def element_gains(cost: FloatMatrix, unit: float, least: int) -> IntMatrix:
     """Deletion plus insertion less substitution, each rounded alone so that none hides another."""
     rows, columns = cost.shape
     gain = int_matrix(rows, columns)
@@ -40,13 +41,13 @@ def element_gains(cost: Floats, unit: float, least: int) -> Ints:
 
 @kernel
 def fill_bundles(
-    edges: Table, left: Classes, right: Classes, bundles: Table, start: int, stop: int
+    edges: Table, left: ClassContents, right: ClassContents, bundles: Table, start: int, stop: int
 ) -> None:
     """Fill rows `start` to `stop` of `bundles`."""
     most_left = widest_span(left.edge_start)
-    matcher = new_edge_matcher(most_left, widest_span(right.edge_start))
+    stars = new_edge_scratch(most_left, widest_span(right.edge_start))
     partner = ints(most_left, -1)
-    budget = Budget(np.zeros(1), np.inf, ints(1, 0))
+    budget = Budget(floats(1, 0.0), np.inf, ints(1, 0))
     for a in range(start, stop):
         for b in range(bundles.gain.shape[1]):
             bundles.gain[a, b], bundles.cost[a, b] = 0, 0.0
@@ -61,13 +62,15 @@ def fill_bundles(
                     cost = min(edges.cost[p, q], edges.cost[p, 0] + edges.cost[0, q])
                 else:
                     ours, theirs = left.edge_kinds[i:i_end], right.edge_kinds[j:j_end]
-                    gain, cost = pair_up(edges, ours, theirs, partner, matcher, budget)
+                    gain, cost = pair_up(edges, ours, theirs, partner, stars, budget)
                 bundles.gain[a, b] += gain
                 bundles.cost[a, b] += cost
 
 
 @kernel
-def fill_nodes(kinds: Table, bundles: Table, left: Ints, right: Ints, nodes: Table) -> None:
+def fill_nodes(
+    kinds: Table, bundles: Table, left: IntMatrix, right: IntMatrix, nodes: Table
+) -> None:
     """Fill `nodes`, adding each node's loops and applying the pins."""
     for a in range(len(left)):
         kind, loops, pin = left[a, 0], left[a, 1], left[a, 2]
@@ -81,3 +84,6 @@ def fill_nodes(kinds: Table, bundles: Table, left: Ints, right: Ints, nodes: Tab
             elif pin > 0:
                 gain = 0
             nodes.gain[a, b], nodes.cost[a, b] = gain, cost
+
+
+TABLE_KERNELS = element_gains, fill_bundles, fill_nodes

@@ -9,17 +9,18 @@ A pair is banned below a tree node only when no map that extends the node and ho
 can beat the best one. So once (i, j) is explored, every pair of their twins can be banned.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from gmatch.classical.assignment import Assignment, assign, new_assignment, reassign
+from gmatch.arrays import IntMatrix, Ints
+from gmatch.classical.allocation import int_matrix, ints, zero_matrix
 from gmatch.classical.budget import Budget, expired, may_continue
-from gmatch.classical.jit import Ints, allocating_step, inline_step, int_matrix, ints, step
+from gmatch.classical.jit import allocating_step, inline_step, record, stage, step
+from gmatch.classical.lap.dense import assign, reassign
+from gmatch.classical.lap.stars import StarScratch, new_star_scratch, star_gain, widest_span
+from gmatch.classical.lap.state import Assignment, new_assignment
 from gmatch.classical.packed import FORBIDDEN, NO_BOUND
-from gmatch.classical.problem import Best, Problem, Side, anchor, new_scores, offer, wanted
-from gmatch.classical.stars import Matcher, new_matcher, star_gain, widest_span
-from gmatch.classical.twins import twin_rings
+from gmatch.classical.problem import Incumbent, Problem, Side, anchor, new_scores, offer
+from gmatch.classical.symmetry.twins import twin_rings
 
 _FREE, _DELETED = -2, -1
 _CLOSED = -1
@@ -29,7 +30,8 @@ _BRANCHED, _PRUNED, _OUT_OF_TIME = range(3)
 _ROW, _GAIN, _BANS = range(3)
 
 
-class Half(NamedTuple):
+@record
+class Half:
     """The search's view of one graph."""
 
     partner: Ints
@@ -42,24 +44,25 @@ class Half(NamedTuple):
     classes: Ints
 
 
-class Tree(NamedTuple):
+@record
+class Tree:
     rows: Half
     columns: Half
-    scores: Ints
-    star_memo: Ints
-    matcher: Matcher
-    matrix: Ints
+    scores: IntMatrix
+    star_memo: IntMatrix
+    stars: StarScratch
+    matrix: IntMatrix
     state: Assignment
     #: By depth: the branching row, the gain so far, and the length of `bans` on arrival.
-    path: Ints
+    path: IntMatrix
     #: By depth: each open child's bound, by column, with deletion last.
-    child_bound: Ints
+    child_bound: IntMatrix
     #: By depth: the assignment's prices by column, and its columns by row.
-    prices: Ints
-    guesses: Ints
+    prices: IntMatrix
+    guesses: IntMatrix
     #: Banned pairs as flat positions, after their count.
     bans: Ints
-    depth: Ints
+    depth: int
 
 
 @allocating_step
@@ -82,14 +85,15 @@ def _new_half(side: Side, classes: int) -> Half:
     return Half(ints(size, _FREE), twin_rings(side), code, radix, ints(size, 0), ints(size, 0))
 
 
+@stage
 @allocating_step
 def new_tree(problem: Problem, budget: Budget) -> Tree:
     n, m = problem.node_gain.shape
     rows = _new_half(problem.rows, problem.arc_gain.shape[0])
     columns = _new_half(problem.columns, problem.arc_gain.shape[1])
     has_memo = rows.radix[-1] * columns.radix[-1] <= max(4096, 16 * n * m)
-    memo = np.zeros((rows.radix[-1] * has_memo, columns.radix[-1] * has_memo), np.int64)
-    matcher = new_matcher(
+    memo = zero_matrix(rows.radix[-1] * has_memo, columns.radix[-1] * has_memo)
+    stars = new_star_scratch(
         widest_span(problem.rows.arc_start), widest_span(problem.columns.arc_start)
     )
     bans = int_matrix(1, n * m + 1)[0]
@@ -99,7 +103,7 @@ def new_tree(problem: Problem, budget: Budget) -> Tree:
         columns,
         new_scores(problem, budget),
         memo,
-        matcher,
+        stars,
         int_matrix(min(m, _widest_square(n)), m),
         new_assignment(m),
         int_matrix(n + 1, 3),
@@ -107,7 +111,7 @@ def new_tree(problem: Problem, budget: Budget) -> Tree:
         int_matrix(n + 1, m),
         int_matrix(n + 1, n),
         bans,
-        ints(1, _UNSTARTED),
+        _UNSTARTED,
     )
 
 
@@ -202,7 +206,7 @@ def _fill_matrix(problem: Problem, tree: Tree, rows: int, columns: int, budget: 
             if star < 0:
                 left = ours.classes[: _list_free_arcs(problem.rows, ours, i)]
                 right = theirs.classes[: _list_free_arcs(problem.columns, theirs, theirs.free[c])]
-                star = star_gain(problem.arc_gain, left, right, tree.matcher, budget)
+                star = star_gain(problem.arc_gain, left, right, tree.stars, budget)
                 if expired(budget):
                     return False
                 if has_memo:
@@ -240,7 +244,7 @@ def _solve_matrix(
 
 
 @inline_step
-def _complete_map(problem: Problem, tree: Tree, depth: int, rows: int, best: Best) -> None:
+def _complete_map(problem: Problem, tree: Tree, depth: int, rows: int, best: Incumbent) -> None:
     """Offer the placed pairs with the assignment's, which also start the children's."""
     guess = tree.guesses[depth]
     for i in range(len(guess)):
@@ -291,7 +295,7 @@ def _open_children(
 
 
 @inline_step
-def _expand(problem: Problem, tree: Tree, depth: int, best: Best, budget: Budget) -> int:
+def _expand(problem: Problem, tree: Tree, depth: int, best: Incumbent, budget: Budget) -> int:
     """Bound the node at `depth`, and open its children unless that prunes it."""
     rows, columns = _list_free(tree.rows), _list_free(tree.columns)
     if rows == 0:
@@ -300,11 +304,11 @@ def _expand(problem: Problem, tree: Tree, depth: int, best: Best, budget: Budget
     if not _fill_matrix(problem, tree, rows, columns, budget):
         return _OUT_OF_TIME
     placed = 2 * tree.path[depth, _GAIN]
-    floor = 2 * wanted(best) - placed - 1
+    floor = 2 * best.cutoff - placed - 1
     bound = placed + _solve_matrix(tree, depth, rows, columns, floor, budget)
-    if depth == 0 or bound >= 2 * wanted(best):
+    if depth == 0 or bound >= 2 * best.cutoff:
         _complete_map(problem, tree, depth, rows, best)
-    room = bound - 2 * wanted(best)
+    room = bound - 2 * best.cutoff
     if room < 0:
         return _PRUNED
     tree.path[depth, _BANS] = tree.bans[0]
@@ -327,18 +331,21 @@ def _best_child(tree: Tree, depth: int) -> int:
     return chosen
 
 
+@stage
 @step
-def search_tree(problem: Problem, tree: Tree, best: Best, budget: Budget, work_limit: int) -> int:
+def search_tree(
+    problem: Problem, tree: Tree, best: Incumbent, budget: Budget, work_limit: int
+) -> int:
     """Search on from where the last call stopped. Returns a bound on the gain of every map.
 
-    The search is complete once that is below `wanted(best)`.
+    The search is complete once that is below `best.cutoff`.
     """
-    depth = tree.depth[0]
+    depth = tree.depth
     while depth == _UNSTARTED or (depth >= 0 and may_continue(budget, work_limit)):
         i, j, gain = -1, _DELETED, 0
         if depth >= 0:
             i, j = tree.path[depth, _ROW], _best_child(tree, depth)
-            if tree.child_bound[depth, j] < 2 * wanted(best):
+            if tree.child_bound[depth, j] < 2 * best.cutoff:
                 _lift_bans(tree, tree.path[depth, _BANS])
                 depth = depth - 1 if depth > 0 else _COMPLETE
                 if depth >= 0:
@@ -363,8 +370,8 @@ def search_tree(problem: Problem, tree: Tree, best: Best, budget: Budget, work_l
             _retract(problem, tree, i)
         else:
             depth = _COMPLETE
-    tree.depth[0] = depth
-    bound = wanted(best) - problem.divisor
+    tree.depth = depth
+    bound = best.cutoff - problem.divisor
     for level in range(depth + 1):
         for j in range(tree.child_bound.shape[1]):
             bound = max(bound, tree.child_bound[level, j] // 2)

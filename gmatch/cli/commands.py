@@ -19,18 +19,19 @@ from gmatch.cli.options import (
     COUNT,
     EXISTING,
     NEW,
-    classical_options,
     distance_options,
     graph_options,
     jobs_option,
     json_option,
+    method_options,
     seed_option,
     timeout_option,
 )
 from gmatch.cli.output import note, number, print_csv, print_figures, print_json, printable
 from gmatch.cli.picture import check_picture, write_picture
+from gmatch.cores import thread_count
+from gmatch.solving.answers import is_beyond
 from gmatch.solving.methods import METHODS
-from gmatch.solving.solver import is_beyond
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -171,7 +172,7 @@ def search(
     help="The share of that sample to pick among graphs that look alike.",
 )
 @graph_options
-@classical_options
+@method_options
 @jobs_option
 @json_option
 def label(paths: list[Path], as_json: bool, **flags: Any) -> None:
@@ -237,3 +238,16 @@ def evaluate(
     subject, model = (method, model) if method else (learned.load(model), None)
     scores = learned.evaluate(subject, gmatch.PairSet.load(labels), model=model, **options)
     print_figures(asdict(scores), as_json)
+
+
+@main.command("compile")
+@click.option("--jobs", "n_jobs", type=COUNT, help="Processes; by default one a core.")
+def compile_kernels(n_jobs: int | None) -> None:
+    """Compile every kernel now, so that no later call has to.
+
+    Run it where the work will run: the code is made for this kind of processor. It is kept
+    beside the package, or in NUMBA_CACHE_DIR if that is set.
+    """
+    from gmatch.classical.jit.precompiling import compile_everything  # Imports Numba.
+
+    click.echo(printable(f"The kernels are in {compile_everything(thread_count(n_jobs))}"))

@@ -13,7 +13,7 @@ from gmatch.cli.options import PRESETS
 from gmatch.costs import OPERATIONS, UNIT_COSTS, Costs, Distance
 from gmatch.formats.reading import read_graphs
 from gmatch.packing.graphs import all_attributes
-from gmatch.solving.methods import with_model
+from gmatch.solving.methods import method_for
 from gmatch.solving.options import Options
 
 _MOST_NAMES_SHOWN = 8
@@ -56,10 +56,8 @@ def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
         options[name] = preset.get(name) if options[name] is None else options[name]
     if "method" in options:
         options["method"] = options["method"] or ("learned" if options.get("model") else "auto")
-    if options.get("method") == "learned":  # A model brings its own labels and costs.
-        named = {name: options[name] for name in ("node_label", "edge_label", "costs", "model")}
-        opened = with_model(Options("learned", **named))
-        options.update({name: getattr(opened, name) for name in named})
+        completed = method_for(Options.among(options)).options  # A model brings its own labels.
+        options |= {name: getattr(completed, name) for name in Options.__slots__ if name in options}
     return options
 
 

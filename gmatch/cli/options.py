@@ -9,7 +9,7 @@ import click
 
 from gmatch import presets
 from gmatch.costs import OPERATIONS
-from gmatch.formats.reading import FORMATS
+from gmatch.formats.table import FORMATS
 from gmatch.solving.methods import METHODS
 
 
@@ -65,20 +65,18 @@ seed_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def _method_options(methods: list[str]) -> Decorator:
-    choices = "auto, the default, gives up on a proof after about a second. exact goes on."
-    return _together(
-        click.option("--method", type=click.Choice(methods), help=choices),
-        timeout_option,
-        click.option("--upper-bound", type=AMOUNT, help="Give up on distances above this."),
-        click.option("--effort", type=float, help="For local: a multiple of the default work."),
-        seed_option,
-    )
+_CHOICES = "auto, the default, gives up on a proof after about a second. exact goes on."
+method_options = _together(
+    click.option("--method", type=click.Choice(list(METHODS)), help=_CHOICES),
+    timeout_option,
+    click.option("--upper-bound", type=AMOUNT, help="Give up on distances above this."),
+    click.option("--effort", type=float, help="For local: a multiple of the default work."),
+    seed_option,
+)
 
 
-classical_options = _method_options([name for name in METHODS if name != "learned"])
 distance_options = _together(
-    _method_options(list(METHODS)),
+    method_options,
     click.option("--model", type=EXISTING, help="A trained model; implies --method learned."),
     click.option("--refine", is_flag=True, help="For learned: add local search."),
     click.option("--normalize", is_flag=True, help="Divide by the cost of replacing everything."),

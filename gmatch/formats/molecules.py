@@ -8,8 +8,8 @@ from typing import Any
 import networkx as nx
 
 from gmatch.extras import require
+from gmatch.formats.convert import to_networkx
 from gmatch.formats.source import Source
-from gmatch.integrations.convert import to_networkx
 
 
 def read_sdf(source: Source) -> list[nx.Graph]:

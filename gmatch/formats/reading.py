@@ -9,13 +9,13 @@ from pathlib import Path
 
 import networkx as nx
 
+from gmatch.checks import graph_list
 from gmatch.files import write_atomically
 from gmatch.formats.folders import read_folder
 from gmatch.formats.gxl import gxl_text
 from gmatch.formats.source import MOST_BYTES, GraphFileError, Source
 from gmatch.formats.table import BY_SUFFIX, FORMATS, format_of, read_file
 from gmatch.formats.tve import tve_text
-from gmatch.packing.comparison import graph_list
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".xz", ".bz2", ".7z")
 

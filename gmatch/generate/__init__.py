@@ -10,11 +10,11 @@ from typing import Any
 
 import networkx as nx
 
+from gmatch.checks import check_count, check_non_negative, graph_list
 from gmatch.generate.chemistry import new_molecule
 from gmatch.generate.editing import Editor
 from gmatch.generate.programs import new_program
-from gmatch.packing.comparison import check_comparable, graph_list
-from gmatch.solving.options import check_count, check_non_negative
+from gmatch.packing.comparison import check_comparable
 
 __all__ = [
     "control_flow",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmatch.classical.jit import Floats, Ints
+from gmatch.arrays import Floats, Ints
 from gmatch.classical.packed import Graphs
 from gmatch.packing.comparison import Comparison
 
@@ -34,7 +34,7 @@ class CheapMaps:
     """A depth-first search that places the first graph's nodes in their order."""
 
     def __init__(self, comparison: Comparison, most: float, pinned: Mapping[int, int]) -> None:
-        tables = comparison.whole()[0]
+        tables = comparison.tables
         left, right = comparison.left.arrays, comparison.right.arrays
         self._most, self._pinned = most, pinned
         self._ours, self._theirs = _bundle_classes(left), _bundle_classes(right)

@@ -8,20 +8,19 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from gmatch.compare import match
+from gmatch.classical.answers import THRESHOLD_TOLERANCE
+from gmatch.classical.engine import solve_by_search
 from gmatch.costs import Costs
 from gmatch.edits import list_edits
 from gmatch.integrations.cheap_maps import ROUNDING, CheapMaps, Images
 from gmatch.packing.comparison import Comparison, node_positions
+from gmatch.solving.answers import Need, is_beyond
 from gmatch.solving.options import Options
-from gmatch.solving.solver import Solver, is_beyond
+from gmatch.solving.solver import Solver
 
 NodePath = list[tuple[Any, Any]]
 EdgePath = list[tuple[Any, Any]]
 NodeMap = dict[Hashable, Hashable]
-
-#: Two costs this close, relatively, tie.
-_TOLERANCE = 1e-12
 
 
 class Found(NamedTuple):
@@ -46,7 +45,7 @@ class PathSearch:
         self.upper_bound = math.inf if upper_bound is None else upper_bound
         self._deadline = math.inf
         if timeout is not None:
-            match(nx.path_graph(1), nx.path_graph(2), "local")  # Compiling takes no time off.
+            solve_by_search.prepare(with_stages=True)  # Compiling takes no time off.
             self._deadline = time.monotonic() + timeout
 
     def best(self) -> Found | None:
@@ -65,7 +64,7 @@ class PathSearch:
 
     def ties(self, best: Found) -> Iterator[NodeMap]:
         """The other maps that cost as little as `best`."""
-        most = best.cost * (1 + _TOLERANCE)
+        most = best.cost * (1 + THRESHOLD_TOLERANCE)
         pinned = dict(node_positions(self.G1, self.G2, self.pinned, "pinned").tolist())
         known, maps = self._as_images(best.mapping), CheapMaps(self._comparison, most, pinned)
         for images in maps.search(known, partial(self._complete, most), self._is_late):
@@ -102,10 +101,10 @@ class PathSearch:
             return None
         seconds = max(0.0, self._deadline - time.monotonic())
         timeout, threshold = (None if limit == math.inf else limit for limit in (seconds, most))
-        options = Options(method, costs=self.costs, timeout=timeout, upper_bound=threshold)
+        options = Options(method=method, costs=self.costs, timeout=timeout, upper_bound=threshold)
         # Not through `match`, whose list of edits would be a third of a small pair's time.
-        solver = Solver([G1], [self.G2], options, pinned=pinned or None)
-        answers = solver.solve_only_pair(keep_maps=True)
+        solver = Solver.of([G1], [self.G2], options, Need.ALL, pinned or None)
+        answers = solver.solve_only_pair()
         cost, targets = float(answers.upper[0]), list(self.G2)
         mapping = {u: targets[j] for u, j in zip(G1, answers.maps.tolist(), strict=True) if j >= 0}
         return None if is_beyond(cost, most) else Found(mapping, cost, answers.lower[0] == cost)

@@ -5,13 +5,13 @@ from gmatch.extras import require
 for _module in ("torch", "torch_geometric", "safetensors"):
     require(_module, "learned")
 
-from gmatch.learned.classes import Classes  # noqa: E402
 from gmatch.learned.correspondence import Correspondence  # noqa: E402
 from gmatch.learned.evaluation import Scores, evaluate  # noqa: E402
-from gmatch.learned.matches import TrueMatches  # noqa: E402
 from gmatch.learned.model import Model, load, shipped_model  # noqa: E402
-from gmatch.learned.trainer import TrainingDiverged  # noqa: E402
-from gmatch.learned.training import train  # noqa: E402
+from gmatch.learned.training.classes import Classes  # noqa: E402
+from gmatch.learned.training.entry import train  # noqa: E402
+from gmatch.learned.training.matches import TrueMatches  # noqa: E402
+from gmatch.learned.training.trainer import TrainingDiverged  # noqa: E402
 
 __all__ = [
     "Classes",

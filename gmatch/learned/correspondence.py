@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from gmatch.arrays import Floats, Ints
 from gmatch.classical.budget import Budget
-from gmatch.classical.jit import Floats, Ints
-from gmatch.classical.sparse_assignment import assign_candidates
+from gmatch.classical.lap.sparse import assign_candidates
 from gmatch.edits import FrozenDict
 from gmatch.learned.options import check_counts
 from gmatch.packing.comparison import node_positions

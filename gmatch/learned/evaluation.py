@@ -10,16 +10,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from gmatch import PairSet
-from gmatch.classical.jit import Floats, Ints
+from gmatch.arrays import Floats, Ints
+from gmatch.classical.jit import compiled_only
+from gmatch.cores import thread_count
 from gmatch.learned.files import PathLike
-from gmatch.learned.method import open_model
 from gmatch.learned.model import Model, adapted_to
-from gmatch.learned.objectives import graphs_in_pairs
 from gmatch.learned.options import check_counts
-from gmatch.solving.options import Options, thread_count
-from gmatch.solving.solver import Answers, Solver, reported_distances
-from gmatch.solving.threads import Progress
+from gmatch.learned.proposer import open_model
+from gmatch.learned.training.objectives import graphs_in_pairs
+from gmatch.pairs.pairset import PairSet
+from gmatch.parallel.progress import Progress
+from gmatch.solving.answers import Answers, Need
+from gmatch.solving.methods import METHODS
+from gmatch.solving.options import Options
+from gmatch.solving.solver import Solver
 
 
 @dataclass(frozen=True)
@@ -73,15 +77,23 @@ def evaluate(
     if isinstance(method, Model) and model is not None:
         raise ValueError("pass a model as the first argument or as model=, not as both")
     name, given = ("learned", method) if isinstance(method, Model) else (method, model)
-    if name == "learned":
+    if isinstance(name, str) and name in METHODS and "model" in METHODS[name].takes:
         given = adapted_to(open_model(given), labels)
-    common = name, labels.node_label, labels.edge_label, labels.costs, timeout
-    options = Options(*common, model=given, starts=starts, refine=refine)
+    options = Options(
+        method=name,
+        node_label=labels.node_label,
+        edge_label=labels.edge_label,
+        costs=labels.costs,
+        timeout=timeout,
+        model=given,
+        starts=starts,
+        refine=refine,
+    )
 
     def solve(count: int) -> Answers:
-        solver = Solver(graphs, graphs, options, needs_bounds=False)
+        solver = Solver.of(graphs, graphs, options, Need.UPPER)
         with Progress(count, sys.stderr.isatty()) as bar:
-            return solver.solve(first[:count], second[:count], False, threads, bar)
+            return solver.solve(first[:count], second[:count], threads, bar)
 
     if isinstance(method, Model) and isinstance(given, Model):
         pairs = [(graphs[a], graphs[b]) for a, b in zip(first, second, strict=True)]
@@ -91,11 +103,12 @@ def evaluate(
         has_maps = method.network.matcher.has_plan and labels.exact.any()
         map_costs = solve(len(labels)).upper if has_maps else None
     else:
-        solve(1)  # Compilation is no part of a method's time.
+        with compiled_only():  # Compilation is no part of a method's time.
+            solve(1)
         start = time.process_time()
         answers = solve(len(labels))
         seconds = time.process_time() - start
-        found, map_costs = reported_distances(answers), answers.upper
+        found, map_costs = answers.distances, answers.upper
     return score(found, labels, k=k, map_costs=map_costs, seconds=seconds)
 
 

@@ -10,14 +10,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from gmatch.classical.jit import Ints
-from gmatch.learned.assignment import round_plans
-from gmatch.learned.batch import GraphBatch, concatenated_ranges, split_by_work
-from gmatch.learned.gains import Gains
+from gmatch.arrays import Ints
+from gmatch.learned.inputs.batch import GraphBatch, concatenated_ranges, split_by_work
+from gmatch.learned.inputs.gains import Gains
 from gmatch.learned.matchers.base import Want
 from gmatch.learned.network import Network
-from gmatch.learned.noise import keyed_noise
-from gmatch.solving.proposals import Proposals
+from gmatch.learned.plans.assignment import round_plans
+from gmatch.learned.plans.noise import keyed_noise
 
 # Node pairs in one call. A CPU is fastest while they stay in cache; a GPU wants far more.
 _NODE_PAIRS = {"cpu": 50_000, "cuda": 2_000_000}
@@ -55,8 +54,11 @@ def embed_all(network: Network, graphs: GraphBatch) -> GraphBatch:
 @torch.no_grad()
 def compare_all(
     network: Network, embedded: GraphBatch, query: Query, *, maps: bool
-) -> tuple[NDArray[np.float64], Proposals | None]:
-    """Each pair's estimate, the median over its starts, and if asked each start's rounded plan."""
+) -> tuple[NDArray[np.float64], tuple[Ints, Ints] | None]:
+    """Each pair's estimate, the median over its starts, and if asked each start's rounded plan.
+
+    The plans come as the pair that each is for, and the maps end to end.
+    """
     sizes = embedded.sizes.cpu().numpy()
     counts = network.matcher.default_starts(sizes[query.first] * sizes[query.second])
     if query.starts is not None:
@@ -96,7 +98,7 @@ def compare_all(
         )
     middle = first_start + (np.bincount(owners[is_done], minlength=len(counts)) - 1) // 2
     medians = estimates[np.lexsort((estimates, ~is_done, owners))][middle]
-    return medians, Proposals(owners[is_done], partners[is_done.repeat(n)]) if maps else None
+    return medians, (owners[is_done], partners[is_done.repeat(n)]) if maps else None
 
 
 def _batches(network: Network, embedded: GraphBatch, first: Ints, second: Ints) -> list[Ints]:

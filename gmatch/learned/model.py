@@ -14,15 +14,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from gmatch import PairSet
 from gmatch.costs import Costs, are_symmetric, costs_or_default, same_costs
-from gmatch.learned.batch import GraphBatch
 from gmatch.learned.correspondence import Correspondence
 from gmatch.learned.encoders import SubtreeSAT
-from gmatch.learned.features import Featurizer
 from gmatch.learned.files import PathLike, read_file, under_prefix, with_prefix, write_file
-from gmatch.learned.gains import pair_gains
 from gmatch.learned.inference import Query, compare_all, embed_all
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.inputs.features import Featurizer
+from gmatch.learned.inputs.gains import pair_gains
+from gmatch.learned.inputs.skeletons import Skeletons
 from gmatch.learned.matchers import MATCHERS
 from gmatch.learned.matchers.base import Want
 from gmatch.learned.network import (
@@ -34,9 +34,9 @@ from gmatch.learned.network import (
     private_random_state,
 )
 from gmatch.learned.options import choose
-from gmatch.learned.skeletons import Skeletons
-from gmatch.learned.sparse import SparsePlan
+from gmatch.learned.plans.sparse import SparsePlan
 from gmatch.packing.comparison import Comparison
+from gmatch.pairs.pairset import PairSet
 from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value
 
 SHIPPED_PATH = Path(__file__).with_name("shipped.safetensors")

@@ -12,14 +12,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gmatch.learned.batch import GraphBatch
 from gmatch.learned.encoders import ENCODERS, Encoder
-from gmatch.learned.features import Featurizer
-from gmatch.learned.gains import Gains
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.inputs.features import Featurizer
+from gmatch.learned.inputs.gains import Gains
+from gmatch.learned.inputs.skeletons import Skeletons
 from gmatch.learned.matchers import MATCHERS
-from gmatch.learned.matchers.base import MAX_NODES, Comparison, Context, Want
+from gmatch.learned.matchers.base import MAX_NODES, Context, Prediction, Want
 from gmatch.learned.options import choose, with_defaults
-from gmatch.learned.skeletons import Skeletons
 
 _MAX_SPARSE_NODES = 100_000
 
@@ -188,7 +188,7 @@ class Network(nn.Module):
         want: Want,
         gains: Gains | None = None,
         is_late: Callable[[], bool] = lambda: False,
-    ) -> Comparison:
+    ) -> Prediction:
         if self.matcher.reads_gains:
             return self.matcher(embedded, first, second, want, gains, is_late)
         result = self.matcher(embedded, first, second, want)

@@ -1,48 +1,23 @@
 """Two collections of graphs, checked and packed for comparing any one with any other."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
-from gmatch.classical.jit import Floats, Ints
-from gmatch.classical.packed import Batch
+from gmatch.arrays import Floats, Ints, run_sums
+from gmatch.checks import check_directions
+from gmatch.classical.packed import Batch, StarMemo
 from gmatch.costs import Costs, are_symmetric, uses_functions
 from gmatch.labels import check_attribute_exists
-from gmatch.packing.batches import (
-    NO_PINS,
-    Part,
-    is_worth_one_table,
-    new_batch,
-    split_into_parts,
-)
 from gmatch.packing.graphs import Packed, all_attributes, pack
 from gmatch.packing.kinds import Pricing
 from gmatch.packing.prices import price
-from gmatch.packing.tables import Tables, tabulate
+from gmatch.packing.tables import Tables, is_worth_one_table, tabulate
 
-
-def graph_list(graphs: Iterable[nx.Graph], name: str = "graphs") -> list[nx.Graph]:
-    if isinstance(graphs, nx.Graph | Mapping | str) or not isinstance(graphs, Iterable):
-        raise TypeError(f"{name} must be a list of graphs, not a {type(graphs).__name__}")
-    listed = list(graphs)
-    for position, graph in enumerate(listed):
-        check_graph(graph, f"{name}[{position}]")
-    return listed
-
-
-def check_graph(graph: Any, name: str) -> None:
-    if not isinstance(graph, nx.Graph):
-        raise TypeError(f"{name} must be a NetworkX graph, not a {type(graph).__name__}")
-
-
-def check_directions(is_directed: set[bool]) -> None:
-    if len(is_directed) > 1:
-        raise ValueError(
-            "cannot compare a directed graph with an undirected one; "
-            "convert one with to_directed() or to_undirected()"
-        )
+NO_PINS = np.empty((0, 2), np.int64)
 
 
 def check_comparable(
@@ -57,7 +32,6 @@ def check_comparable(
 class Comparison:
     def __init__(self, left: Packed, right: Packed, costs: Costs, pinned: Ints = NO_PINS) -> None:
         self.left, self.right, self.costs, self.pinned = left, right, costs, pinned
-        self._whole: tuple[Tables, Batch] | None = None
 
     @classmethod
     def of(
@@ -94,20 +68,53 @@ class Comparison:
         left, right = self.left.select(np.array([first])), self.right.select(np.array([second]))
         return Comparison(left, right, self.costs)
 
-    def whole(self) -> tuple[Tables, Batch]:
-        """One set of tables for all the graphs, and the batch that holds it."""
-        if self._whole is None:
-            tables = tabulate(self.left, self.right)
-            self._whole = tables, new_batch(self.left, self.right, tables, self.pinned)
-        return self._whole
+    @cached_property
+    def tables(self) -> Tables:
+        """One set for all the graphs."""
+        return tabulate(self.left, self.right)
 
-    def parts(self, first: Ints, second: Ints) -> Iterator[Part]:
+    @cached_property
+    def batch(self) -> Batch:
+        left, right, tables = self.left, self.right, self.tables
+        codes = left.star_radix[-1], right.star_radix[-1]
+        known = np.zeros(codes if all(codes) else (0, 0), np.int64)
+        return Batch(
+            left=left.arrays,
+            right=right.arrays,
+            nodes=tables.nodes,
+            bundles=tables.bundles,
+            highest_gains=tables.highest_gains,
+            stars=StarMemo(left.star_radix, right.star_radix, known),
+            precision=tables.precision,
+            pinned=self.pinned,
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the batch, which kernels write to: a worker may get read-only arrays."""
+        return Comparison, (self.left, self.right, self.costs, self.pinned)
+
+    def parts(self, first: Ints, second: Ints) -> Iterator["Part"]:
         """The pairs, in groups that share their tables."""
         rows = np.arange(len(first))
-        if self._whole is not None or is_worth_one_table(self.left, self.right, len(rows)):
-            yield Part(self.whole()[1], rows, first, second)
-        else:
-            yield from split_into_parts(self.left, self.right, rows, first, second)
+        if "tables" in vars(self) or is_worth_one_table(self.left, self.right, len(rows)):
+            return iter([Part(self, rows, first, second)])
+        return self._halved(rows, first, second)
+
+    def _halved(self, rows: Ints, first: Ints, second: Ints) -> Iterator["Part"]:
+        """Halve a list of pairs until each part's graphs have few enough classes for one table.
+
+        This is for numeric attributes, where nearly every node is a class of its own.
+        """
+        left_used, first = np.unique(first, return_inverse=True)
+        right_used, second = np.unique(second, return_inverse=True)
+        used = Comparison(self.left.select(left_used), self.right.select(right_used), self.costs)
+        if is_worth_one_table(used.left, used.right, len(rows)):
+            yield Part(used, rows, first, second)
+            return
+        longer = first if len(left_used) >= len(right_used) else second
+        is_low = longer <= longer.max() // 2
+        for half in is_low, ~is_low:
+            yield from used._halved(rows[half], first[half], second[half])
 
     def is_symmetric(self) -> bool:
         """Whether swapping two graphs of one collection is sure to leave their distance."""
@@ -116,7 +123,7 @@ class Comparison:
             return are_symmetric(costs)
         if not is_worth_one_table(self.left, self.right, len(self.left.sizes) ** 2):
             return False
-        return all(np.array_equal(cost, cost.T) for cost in self.whole()[0].kind_costs)
+        return all(np.array_equal(cost, cost.T) for cost in self.tables.kind_costs)
 
     def deletion_costs(self) -> Floats:
         """The cost of deleting each left graph whole."""
@@ -125,6 +132,15 @@ class Comparison:
     def insertion_costs(self) -> Floats:
         """The cost of inserting each right graph whole."""
         return whole_costs(self.right, inserting=True)
+
+
+class Part(NamedTuple):
+    """Some of the pairs asked for, at `rows` of that list, renumbered for `comparison`."""
+
+    comparison: Comparison
+    rows: Ints
+    first: Ints
+    second: Ints
 
 
 def whole_costs(packed: Packed, inserting: bool) -> Floats:
@@ -141,13 +157,8 @@ def whole_costs(packed: Packed, inserting: bool) -> Floats:
     )
     arrays = packed.arrays
     node_totals = class_cost[arrays.node_class]
-    node_totals += _run_sums(bundle_cost[arrays.arc_class], arrays.arc_start) / 2
-    return _run_sums(node_totals, arrays.node_start)
-
-
-def _run_sums(values: Floats, start: Ints) -> Floats:
-    runs = np.repeat(np.arange(len(start) - 1), np.diff(start))
-    return np.bincount(runs, values[start[0] : start[-1]], len(start) - 1).astype(np.float64)
+    node_totals += run_sums(bundle_cost[arrays.arc_class], arrays.arc_start) / 2
+    return run_sums(node_totals, arrays.node_start)
 
 
 def node_positions(

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, chain, count
 from operator import contains
 from typing import Any
@@ -9,9 +10,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from gmatch.classical.jit import Ints
+from gmatch.arrays import Ints, gather_runs
+from gmatch.classical.jit import run_soonest
+from gmatch.classical.lap.stars import star_radix
 from gmatch.classical.packed import Graphs
-from gmatch.classical.stars import star_radix
 from gmatch.costs import Attributes
 from gmatch.packing.kinds import Classifier, Kinds, Numbering, Pricing
 
@@ -21,6 +23,8 @@ Bundle = tuple[tuple[int, ...], tuple[int, ...]]
 NodeClass = tuple[int, int, int]
 
 _MOST_STAR_CODES = 2048
+#: So few arcs or table entries take less time to interpret than their kernels take to compile.
+MOST_INTERPRETED_ENTRIES = 100_000
 
 
 @dataclass(slots=True)
@@ -41,19 +45,19 @@ class Packed:
 
     def select(self, positions: Ints) -> "Packed":
         """The graphs at `positions`, with only the classes that they use."""
-        node_start, node_class, arc_start, arc_class, neighbour = self.arrays
-        node_start, nodes = gather_runs(node_start, positions)
-        arc_start, arcs = gather_runs(arc_start, nodes)
-        used_nodes = np.union1d(node_class[nodes], [0])
+        node_start, nodes = gather_runs(self.arrays.node_start, positions)
+        arc_start, arcs = gather_runs(self.arrays.arc_start, nodes)
+        node_class, arc_class = self.arrays.node_class[nodes], self.arrays.arc_class[arcs]
+        used_nodes = np.union1d(node_class, [0])
         node_classes = np.array([self.node_classes[number] for number in used_nodes])
-        used_bundles = np.union1d(arc_class[arcs], node_classes[:, 1])
+        used_bundles = np.union1d(arc_class, node_classes[:, 1])
         node_classes[:, 1] = np.searchsorted(used_bundles, node_classes[:, 1])
         arrays = Graphs(
             node_start,
-            np.searchsorted(used_nodes, node_class[nodes]),
+            np.searchsorted(used_nodes, node_class),
             arc_start,
-            np.searchsorted(used_bundles, arc_class[arcs]),
-            neighbour[arcs],
+            np.searchsorted(used_bundles, arc_class),
+            self.arrays.neighbour[arcs],
         )
         return replace(
             self,
@@ -62,15 +66,8 @@ class Packed:
             bundles=[self.bundles[number] for number in used_bundles],
             sizes=self.sizes[positions],
             edge_counts=self.edge_counts[positions],
-            star_radix=star_radix(arrays, len(used_bundles), _MOST_STAR_CODES),
+            star_radix=_star_radix(arrays, len(used_bundles)),
         )
-
-
-def gather_runs(start: Ints, runs: Ints) -> tuple[Ints, Ints]:
-    """Join the chosen runs of a ragged array: their new starts, and their items' old positions."""
-    lengths = start[runs + 1] - start[runs]
-    new_start = np.concatenate([[0], np.cumsum(lengths)])
-    return new_start, np.arange(new_start[-1]) + np.repeat(start[runs] - new_start[:-1], lengths)
 
 
 def parallel_edges(graph: nx.Graph, u: Hashable, v: Hashable) -> dict[Any, Attributes]:
@@ -178,8 +175,13 @@ def pack(
         _ints(sizes),
         _ints(packer.edge_counts),
         (max([1, *sizes]), max([1, *packer.edge_counts])),
-        star_radix(arrays, len(packer.bundles), _MOST_STAR_CODES),
+        _star_radix(arrays, len(packer.bundles)),
     )
+
+
+def _star_radix(arrays: Graphs, classes: int) -> Ints:
+    is_small = len(arrays.neighbour) + classes < MOST_INTERPRETED_ENTRIES
+    return run_soonest(partial(star_radix, arrays, classes, _MOST_STAR_CODES), is_small)
 
 
 def _is_view(graph: nx.Graph) -> bool:

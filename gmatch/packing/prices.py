@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gmatch.classical.jit import Floats, Ints
+from gmatch.arrays import Floats, Ints
 from gmatch.costs import Distance, checked_cost
 from gmatch.packing.kinds import Kind, Numbering, Pricing
 
@@ -41,31 +41,40 @@ class PairPricer:
 
     def __init__(self, pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> None:
         self._cost = pricing.substitute
-        self._delete, self._insert = (
+        self.delete, self.insert = (
             price(pricing, left[1:], [])[:, 0],
             price(pricing, [], right[1:])[0],
         )
         number = Numbering()
         self._labels = [np.array([number[kind.label] for kind in side]) for side in (left, right)]
-        if isinstance(self._cost, Distance):
+        if isinstance(self._cost, Distance) and len(left) + len(right) > 2:
             vectors = _vectors(self._cost, [*left[1:], *right[1:]])
             self._vectors = np.split(vectors, [len(left) - 1])
 
     def gains(self, ours: Ints, theirs: Ints) -> Floats:
         """For arrays of kinds that broadcast."""
-        differ = self._labels[0][ours] != self._labels[1][theirs]
-        cost, gains = self._cost, self._delete[ours] + self._insert[theirs]
+        return self.delete[ours] + self.insert[theirs] - self._substitutions(ours, theirs)
+
+    def costs(self, ours: Ints, theirs: Ints) -> Floats:
+        """Of the edit between each two kinds, where 0 is nothing."""
+        costs, is_pair = self.delete[ours] + self.insert[theirs], (ours > 0) & (theirs > 0)
+        if is_pair.any():
+            costs[is_pair] = self._substitutions(ours[is_pair], theirs[is_pair])
+        return costs
+
+    def _substitutions(self, ours: Ints, theirs: Ints) -> Floats:
+        differ, cost = self._labels[0][ours] != self._labels[1][theirs], self._cost
         if not isinstance(cost, Distance):
-            return gains - np.where(differ, cost, 0)
+            return np.where(differ, cost, 0)
         a, b = self._vectors[0][ours - 1], self._vectors[1][theirs - 1]
         if (ours.ndim, theirs.ndim) == (2, 1):  # A whole block, which is quicker.
             measured = _measure(cost, a[:, 0], b)
         else:
             if cost.metric == "cosine":
                 a, b, cost = _unit_length(cost, a), _unit_length(cost, b), _as_chord(cost)
-            apart = (a - b).reshape(gains.size, a.shape[-1])
-            measured = _measure(cost, apart, np.zeros((1, a.shape[-1]))).reshape(gains.shape)
-        return gains - measured - np.where(differ, self._cost.mismatch, 0)
+            apart = (a - b).reshape(differ.size, a.shape[-1])
+            measured = _measure(cost, apart, np.zeros((1, a.shape[-1]))).reshape(differ.shape)
+        return measured + np.where(differ, self._cost.mismatch, 0)
 
 
 def _alone(cost: Any, kinds: Sequence[Kind], operation: str) -> Any:

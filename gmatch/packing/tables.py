@@ -8,17 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmatch.classical.jit import Floats
+from gmatch.arrays import Floats
+from gmatch.classical.jit import run_soonest
+from gmatch.classical.lap.stars import MOST_MIXED_EDGES
 from gmatch.classical.packed import FORBIDDEN, Precision, Table
-from gmatch.classical.stars import MOST_MIXED_EDGES
-from gmatch.classical.tables import Classes, element_gains, fill_bundles, fill_nodes
-from gmatch.packing.graphs import Packed
+from gmatch.classical.tables import ClassContents, element_gains, fill_bundles, fill_nodes
+from gmatch.packing.graphs import MOST_INTERPRETED_ENTRIES, Packed
 from gmatch.packing.kinds import Kinds, Numbering
 from gmatch.packing.prices import price
 from gmatch.packing.units import common_divisor, constant_divisor, precision_for
 
 #: The most pairs of classes that one pair of graphs may have: about 1.3 GB of tables.
 _MOST_ENTRIES = 40_000_000
+#: Pairs of graphs share tables up to this size.
+_SHARED_TABLE_ENTRIES = 1 << 20
+#: Tables this small cost less than splitting the work would.
+_SMALL_TABLE_ENTRIES = 1 << 12
 _FILL_ENTRIES = 1 << 18
 _MOST_REMEMBERED, _MOST_REMEMBERED_ENTRIES = 256, 1024
 
@@ -39,6 +44,17 @@ def table_entries(left: Packed, right: Packed) -> int:
     return len(left.node_classes) * len(right.node_classes) + len(left.bundles) * len(right.bundles)
 
 
+def is_worth_one_table(left: Packed, right: Packed, pairs: int) -> bool:
+    """Whether `pairs` pairs would read enough of one table for all the graphs to pay for it."""
+    entries = table_entries(left, right)
+    if entries <= _SMALL_TABLE_ENTRIES or len(left.sizes) == len(right.sizes) == 1:
+        return True
+    per_pair = (
+        left.sizes.mean() * right.sizes.mean() + left.edge_counts.mean() * right.edge_counts.mean()
+    )
+    return entries <= min(_SHARED_TABLE_ENTRIES, 4 * pairs * (per_pair + 1))
+
+
 def tabulate(left: Packed, right: Packed) -> Tables:
     """The tables. Small ones are remembered, as making them would be a third of a quick call."""
     nodes, edges = left.node_kinds.pricing, left.edge_kinds.pricing
@@ -50,7 +66,14 @@ def tabulate(left: Packed, right: Packed) -> Tables:
     if left.bundles is not right.bundles or table_entries(left, right) > _MOST_REMEMBERED_ENTRIES:
         return _tabulate(left, right, precision)
     # Constant costs see only whether two labels differ, so the labels are no part of the key.
-    key = constants, precision, tuple(left.node_classes), tuple(left.bundles)
+    key = (
+        constants,
+        precision.unit,
+        precision.error,
+        precision.drift,
+        tuple(left.node_classes),
+        tuple(left.bundles),
+    )
     tables = _remembered.get(key)
     if tables is None:
         if len(_remembered) >= _MOST_REMEMBERED:
@@ -76,17 +99,21 @@ def _tabulate(left: Packed, right: Packed, precision: Precision | None) -> Table
         alone = node_cost[:, 0], edge_cost[:, 0], node_cost[0], edge_cost[0]
         dearest = [float(costs.max()) for costs in alone]
         precision = _precision(left, right, common_divisor(node_cost, edge_cost), dearest)
-    node_kinds = Table(element_gains(node_cost, precision.unit, FORBIDDEN), node_cost)
-    edge_kinds = Table(element_gains(edge_cost, precision.unit, 0), edge_cost)
-
+    unit = precision.unit
+    nodes = _empty_table(len(left.node_classes), len(right.node_classes))
     bundles = _empty_table(len(left.bundles), len(right.bundles))
     row_work = len(right_classes.edge_start) + len(right_classes.edge_kinds) * parallel
-    rows = max(1, _FILL_ENTRIES // row_work)  # Ctrl-C is seen in between.
-    for start in range(0, len(left.bundles), rows):
-        stop = min(start + rows, len(left.bundles))
-        fill_bundles(edge_kinds, left_classes, right_classes, bundles, start, stop)
-    nodes = _empty_table(len(left.node_classes), len(right.node_classes))
-    fill_nodes(node_kinds, bundles, left_classes.nodes, right_classes.nodes, nodes)
+
+    def fill() -> None:
+        node_kinds = Table(element_gains(node_cost, unit, FORBIDDEN), node_cost)
+        edge_kinds = Table(element_gains(edge_cost, unit, 0), edge_cost)
+        rows = max(1, _FILL_ENTRIES // row_work)  # Ctrl-C is seen in between.
+        for start in range(0, len(left.bundles), rows):
+            stop = min(start + rows, len(left.bundles))
+            fill_bundles(edge_kinds, left_classes, right_classes, bundles, start, stop)
+        fill_nodes(node_kinds, bundles, left_classes.nodes, right_classes.nodes, nodes)
+
+    run_soonest(fill, entries + row_work * len(left.bundles) < MOST_INTERPRETED_ENTRIES)
     highest_gains = int(nodes.gain.max()), int(bundles.gain.max())
     return Tables(nodes, bundles, precision, (node_cost, edge_cost), highest_gains)
 
@@ -112,11 +139,11 @@ def _empty_table(rows: int, columns: int) -> Table:
     return Table(np.empty((rows, columns), np.int64), np.empty((rows, columns)))
 
 
-def _describe(packed: Packed) -> tuple[Classes, Numbering, Numbering]:
+def _describe(packed: Packed) -> tuple[ClassContents, Numbering, Numbering]:
     """The classes as arrays, and the numbers given there to the node and edge kinds in use."""
     node_number, edge_number = Numbering({0: 0}), Numbering({0: 0})
     runs = [run for bundle in packed.bundles for run in bundle]
-    classes = Classes(
+    classes = ClassContents(
         np.array(list(accumulate(map(len, runs), initial=0)), np.int64),
         np.array([edge_number[kind] for run in runs for kind in run], np.int64),
         np.array([(node_number[k], loops, pin) for k, loops, pin in packed.node_classes], np.int64),

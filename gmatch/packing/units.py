@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gmatch.classical.jit import Floats
+from gmatch.arrays import Floats
 from gmatch.classical.packed import GAIN_LIMIT, Precision
 
 _MOST_PARTS = 1 << 20

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from gmatch.classical.jit import Ints
+from gmatch.arrays import Ints
+from gmatch.checks import check_count
 from gmatch.pairs.colours import mixed
 from gmatch.pairs.rows import BLOCK_ROWS
-from gmatch.solving.options import check_count
-from gmatch.solving.running import Block
+from gmatch.parallel.blocks import Block
 
 _SHUFFLE_ROUNDS = 6
 

@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from gmatch.classical.jit import Ints
+from gmatch.arrays import Ints
 from gmatch.classical.packed import Graphs
 from gmatch.costs import UNIT_COSTS
 from gmatch.packing.comparison import Comparison

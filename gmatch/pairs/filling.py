@@ -10,10 +10,11 @@ from gmatch.pairs.choosing import Choice
 from gmatch.pairs.folder import Folder
 from gmatch.pairs.rows import BLOCK_ROWS, Rows
 from gmatch.pairs.shards import Attempts, DamagedShard, Shard
+from gmatch.parallel.blocks import Block
+from gmatch.parallel.progress import Progress
+from gmatch.parallel.running import FIRST_REPORT_SECONDS, LONGEST_REPORT_SECONDS
+from gmatch.solving.answers import Answers
 from gmatch.solving.options import Options
-from gmatch.solving.running import FIRST_REPORT_SECONDS, LONGEST_REPORT_SECONDS, Block
-from gmatch.solving.solver import Answers
-from gmatch.solving.threads import Progress
 
 
 class Filler:

@@ -8,17 +8,17 @@ from typing import Any
 
 import networkx as nx
 
+from gmatch.checks import graph_list
 from gmatch.costs import Costs
-from gmatch.packing.comparison import graph_list
 from gmatch.pairs.choosing import choose
 from gmatch.pairs.nearness import with_near_pairs
 from gmatch.pairs.pairset import PairSet
 from gmatch.pairs.rows import Contents, Rows
-from gmatch.solving.executors import check_executor
-from gmatch.solving.options import Options, thread_count
-from gmatch.solving.running import run_blocks
+from gmatch.parallel.progress import Progress
+from gmatch.parallel.running import check_workers, run_blocks
+from gmatch.solving.answers import Need
+from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
-from gmatch.solving.threads import Progress
 
 
 def label_pairs(
@@ -55,22 +55,15 @@ def label_pairs(
     >>> labels.upper.tolist(), bool(labels.exact.all())
     ([1.0, 2.0, 3.0], True)
     """
-    if method == "learned":
-        raise ValueError('labels come from the classical methods, not from method="learned"')
-    options = Options(
-        method, node_label, edge_label, costs, timeout, upper_bound, effort, seed=seed
-    )
-    thread_count(n_jobs)
-    check_executor(executor)
+    options = Options.among(locals())
+    check_workers(n_jobs, executor)
     graphs = graph_list(graphs)
     choice = choose(len(graphs), pairs, n_pairs, seed)
-    solver = Solver(graphs, graphs, options)
+    solver = Solver.of(graphs, graphs, options, Need.ALL)
     contents = Contents(graphs, node_label, edge_label, solver.comparison.costs)
     choice = with_near_pairs(choice, near, contents)
     with Progress(len(choice), progress) as bar:
-        run = partial(
-            run_blocks, solver, keep_maps=True, n_jobs=n_jobs, executor=executor, progress=bar
-        )
+        run = partial(run_blocks, solver, n_jobs=n_jobs, executor=executor, progress=bar)
         if out is None:
             with run(choice.blocks()) as pieces:
                 rows = Rows.join([Rows.of(*piece) for piece in pieces]).in_order()

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gmatch.classical.jit import Ints
+from gmatch.arrays import Ints
+from gmatch.checks import check_non_negative
 from gmatch.packing.graphs import Packed
 from gmatch.pairs.choosing import Choice, shuffled
 from gmatch.pairs.colours import by_labels_alone, colour_rounds
 from gmatch.pairs.rows import Contents
-from gmatch.solving.options import check_non_negative
 
 _BUCKETS = 256
 _ROUNDS = 2

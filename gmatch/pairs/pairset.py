@@ -10,9 +10,10 @@ import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gmatch.classical.jit import Floats, Ints
+from gmatch.arrays import Floats, Ints
+from gmatch.checks import graph_list
 from gmatch.costs import Costs, costs_or_default, same_costs
-from gmatch.packing.comparison import check_comparable, graph_list
+from gmatch.packing.comparison import check_comparable
 from gmatch.pairs.choosing import checked_pairs
 from gmatch.pairs.rows import Columns, Contents, Maps, Rows
 from gmatch.pairs.splits import split_graphs
@@ -135,7 +136,7 @@ class PairSet:
 
         Pass the training labels as `like` for a test set, so that both share one vocabulary.
         """
-        from gmatch.learned.data import pair_dataset
+        from gmatch.learned.training.data import pair_dataset
 
         return pair_dataset(
             self, node_features=node_features, edge_features=edge_features, like=like
@@ -153,7 +154,7 @@ class PairSet:
         like: "PairSet | None" = None,
     ) -> Any:
         """A PyTorch Geometric loader over `dataset`."""
-        from gmatch.learned.data import pair_loader
+        from gmatch.learned.training.data import pair_loader
 
         return pair_loader(
             self,

@@ -7,11 +7,10 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from gmatch.classical.jit import Floats, Ints
+from gmatch.arrays import Floats, Ints, gather_runs
 from gmatch.costs import Costs
-from gmatch.packing.graphs import gather_runs
-from gmatch.solving.running import Block
-from gmatch.solving.solver import Answers
+from gmatch.parallel.blocks import Block
+from gmatch.solving.answers import Answers
 
 #: Pairs are labelled, and stored, in blocks of this many consecutive rows.
 BLOCK_ROWS = 50_000

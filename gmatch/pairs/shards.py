@@ -9,25 +9,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from gmatch.classical.jit import Floats
+from gmatch.arrays import Floats
 from gmatch.files import write_atomically
 from gmatch.pairs.rows import Columns, Maps, Rows
+from gmatch.solving.methods import METHODS
 from gmatch.solving.options import Options
 from gmatch.version import __version__
 
 _FINGERPRINT = b"gmatch.fingerprint"
-#: About how long each method works on a hard pair, in seconds. This only orders attempts.
-#: "given" marks labels from elsewhere.
-_SECONDS = {
-    "given": -1.0,
-    "bipartite": 0.0,
-    "local": 0.005,
-    "align": 0.05,
-    "auto": 0.5,
-    "exact": math.inf,
-}
-_METHODS = list(_SECONDS)
+#: In place of a method's name, for labels from elsewhere. Any method tries harder.
+GIVEN = "given"
 _ALLOWANCES = ("attempt_effort", "attempt_timeout", "attempt_upper_bound")
+
+
+def _names() -> list[str]:
+    return [GIVEN, *METHODS]
 
 
 class DamagedShard(ValueError):
@@ -48,7 +44,7 @@ class Attempts(NamedTuple):
             default if value is None else float(value)
             for value, default in zip(given, (1.0, math.inf, math.inf), strict=True)
         ]
-        method = np.full(rows, _METHODS.index(options.method), np.int8)
+        method = np.full(rows, _names().index(options.method), np.int8)
         return Attempts(method, np.tile(allowances, (rows, 1)))
 
     def fall_short_of(self, options: Options) -> NDArray[np.bool_]:
@@ -60,7 +56,10 @@ class Attempts(NamedTuple):
 
     def _seconds(self) -> Floats:
         effort, timeout, _ = self.allowances.T
-        return np.minimum(np.array(list(_SECONDS.values()))[self.method] * effort, timeout)
+        return np.minimum(
+            np.array([-1.0, *(each.seconds for each in METHODS.values())])[self.method] * effort,
+            timeout,
+        )
 
 
 class Shard(NamedTuple):
@@ -76,7 +75,7 @@ def write_shard(path: Path, shard: Shard, fingerprint: str) -> None:
             **columns._asdict(),
             "exact": columns.lower == columns.upper,
             "mapping": pa.LargeListArray.from_arrays(maps.start, maps.partners),
-            "attempt_method": pa.array(_METHODS).take(attempts.method),
+            "attempt_method": pa.array(_names()).take(attempts.method),
             **dict(zip(_ALLOWANCES, attempts.allowances.T, strict=True)),
         },
         metadata={_FINGERPRINT: fingerprint, b"gmatch.version": __version__},
@@ -98,7 +97,7 @@ def read_shard(path: Path, fingerprint: str) -> Shard:
         maps = Maps(start - start[0], lists.flatten().to_numpy())
         columns = Columns(*(table[name].to_numpy() for name in Columns._fields))
         methods = table["attempt_method"].combine_chunks().dictionary_encode()
-        numbers = np.array(list(map(_METHODS.index, methods.dictionary.to_pylist())), np.int8)
+        numbers = np.array(list(map(_names().index, methods.dictionary.to_pylist())), np.int8)
         allowances = np.column_stack([table[name].to_numpy() for name in _ALLOWANCES])
         attempts = Attempts(numbers[methods.indices.to_numpy()], allowances)
         return Shard(Rows(table["row"].to_numpy(), columns, maps), attempts)

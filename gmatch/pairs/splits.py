@@ -5,14 +5,15 @@ from collections.abc import Hashable, Iterable, Sequence
 import networkx as nx
 import numpy as np
 
-from gmatch.classical.jit import Ints
-from gmatch.packing.comparison import graph_list
+from gmatch.arrays import Ints
+from gmatch.checks import check_count, check_non_negative, graph_list
+from gmatch.cores import thread_count
 from gmatch.pairs.choosing import shuffled
 from gmatch.pairs.colours import by_labels_alone, colour_rounds, distance_hash, run_hashes
-from gmatch.solving.methods import check_size
-from gmatch.solving.options import Options, check_count, check_non_negative, thread_count
-from gmatch.solving.solver import Answers, Solver
-from gmatch.solving.threads import Progress
+from gmatch.solving.answers import Answers, Need
+from gmatch.solving.methods import method_for
+from gmatch.solving.options import Options
+from gmatch.solving.solver import Solver
 
 _ROUNDS = 4
 
@@ -72,14 +73,14 @@ def first_copies(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: H
         _, leaders, bucket = np.unique(hashes[positions], return_index=True, return_inverse=True)
         leader = positions[leaders[bucket]]
         leader, suspect = leader[leader != positions], positions[leader != positions]
-        solver = Solver(graphs, graphs, options, comparison=comparison)
+        solver = Solver(method_for(options), comparison, Need.UPPER | Need.LOWER)
         largest = int(comparison.left.sizes[suspect].max(initial=0))
-        check_size(options, solver.method, largest, largest)
-        answers = solver.solve(leader, suspect, False, thread_count(None), Progress(0, False))
+        solver.method.check_size(largest, largest)
+        answers = solver.solve(leader, suspect, thread_count(None))
         return leader, suspect, answers
 
     # A glance confirms true copies. It is clearing a suspect that can take long.
-    glance = Options("local", upper_bound=0, effort=0.05)
+    glance = Options(method="local", upper_bound=0, effort=0.05)
     leader, suspect, answers = compare_with_leaders(np.arange(len(graphs)), glance)
     is_copy = answers.upper == 0
     original[suspect[is_copy]] = leader[is_copy]
@@ -87,7 +88,9 @@ def first_copies(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: H
     for position in unsettled:
         hashes[position] ^= distance_hash(arrays, position, colours)
     while len(unsettled):
-        leader, suspect, answers = compare_with_leaders(unsettled, Options("auto", upper_bound=0))
+        leader, suspect, answers = compare_with_leaders(
+            unsettled, Options(method="auto", upper_bound=0)
+        )
         is_copy = answers.lower == 0
         original[suspect[is_copy]] = leader[is_copy]
         unsettled = suspect[~is_copy]

@@ -11,7 +11,7 @@ import numpy as np
 from gmatch.pairs.choosing import Choice
 from gmatch.pairs.folder import Folder, writing
 from gmatch.pairs.rows import Columns, Contents, Maps, Rows
-from gmatch.pairs.shards import Attempts, Shard
+from gmatch.pairs.shards import GIVEN, Attempts, Shard
 from gmatch.solving.options import Options
 
 #: More rows than this stay on disk until they are asked for.
@@ -73,7 +73,9 @@ def save(path: Path, contents: Contents, columns: Columns, maps: Maps) -> None:
         with writing(Path(scratch, "pairs"), contents, choice, {}) as folder:
             for block in choice.blocks():
                 rows = Rows(block.rows, columns.take(block.rows), maps.take(block.rows))
-                folder.add(block.key, Shard(rows, Attempts.of(Options("given"), len(block.rows))))
+                folder.add(
+                    block.key, Shard(rows, Attempts.of(Options(method=GIVEN), len(block.rows)))
+                )
         if path.exists():
             path.rmdir()
         folder.path.rename(path)

@@ -11,7 +11,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.transforms import ScaledTranslation
 from scipy.spatial import KDTree
 
-from gmatch.packing.comparison import check_graph
+from gmatch.checks import check_graph
 
 #: Users' text is shown as it is, whatever signs it holds.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}

@@ -7,17 +7,19 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 
-from gmatch.classical.jit import Ints
+from gmatch.arrays import Ints
+from gmatch.checks import check_count, check_directions, check_graph, check_non_negative, graph_list
+from gmatch.cores import thread_count
 from gmatch.costs import Costs, costs_or_default
 from gmatch.labels import check_attribute_exists
-from gmatch.packing.comparison import Comparison, check_directions, check_graph, graph_list
+from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import all_attributes, pack
 from gmatch.packing.kinds import Pricing
-from gmatch.search.shelves import counting_bounds, shelve
-from gmatch.solving.methods import METHODS, check_size
-from gmatch.solving.options import Options, check_count, check_non_negative, thread_count
-from gmatch.solving.solver import Solver, is_beyond
-from gmatch.solving.threads import Progress
+from gmatch.search.buckets import counting_bounds, split_into_buckets
+from gmatch.solving.answers import Need, is_beyond
+from gmatch.solving.methods import method_for
+from gmatch.solving.options import Options
+from gmatch.solving.solver import Solver
 
 #: A search for the nearest graphs widens its radius by at least this factor each time.
 _LEAST_WIDENING = 1.1
@@ -63,14 +65,14 @@ class Index:
         graphs = graph_list(graphs)
         self._threads, self._costs = thread_count(n_jobs), costs_or_default(costs)
         self._largest = max(map(len, graphs), default=0)
-        check_size(Options("exact"), METHODS["exact"], self._largest, self._largest)
+        method_for(Options(method="exact")).check_size(self._largest, self._largest)
         packed = Comparison.of(graphs, graphs, node_label, edge_label, self._costs).left
         self._pricings = packed.node_kinds.pricing, packed.edge_kinds.pricing
         self._directions = {graph.is_directed() for graph in graphs}
-        self._shelves = list(shelve(packed, np.arange(len(graphs))))
+        self._buckets = list(split_into_buckets(packed, np.arange(len(graphs))))
 
     def __len__(self) -> int:
-        return sum(len(shelf.positions) for shelf in self._shelves)
+        return sum(len(bucket.positions) for bucket in self._buckets)
 
     def within(self, query: nx.Graph, radius: float, *, timeout: float | None = None) -> Neighbors:
         """Every graph at most `radius` away. `timeout` is seconds for each candidate."""
@@ -102,14 +104,14 @@ class _Search:
     def __init__(self, index: Index, query: nx.Graph, timeout: float | None) -> None:
         check_graph(query, "query")
         check_directions({query.is_directed(), *index._directions})
-        self._options = Options("exact", timeout=timeout)
-        check_size(self._options, METHODS["exact"], len(query), index._largest)
+        self._options = Options(method="exact", timeout=timeout)
+        method_for(self._options).check_size(len(query), index._largest)
         for pricing in index._pricings:
             _warn_if_unlabelled(query, pricing)
         packed = pack([query], *index._pricings)
         self._threads = index._threads
-        self._shelves = [(s, Comparison(packed, s.packed, index._costs)) for s in index._shelves]
-        self.lower = np.concatenate([counting_bounds(*each) for each in self._shelves])
+        self._buckets = [(s, Comparison(packed, s.packed, index._costs)) for s in index._buckets]
+        self.lower = np.concatenate([counting_bounds(*each) for each in self._buckets])
         self.upper = np.full(len(self.lower), np.inf)
         self._is_bounded = np.zeros(len(self.lower), bool)
         #: Proved, or given up on.
@@ -121,7 +123,7 @@ class _Search:
     def settle(self, radius: float) -> None:
         """Prove the distance of every graph within `radius`, and rule out the rest."""
         candidates = np.flatnonzero(~is_beyond(self.lower, radius) & ~self._is_closed)
-        self._solve(candidates[~self._is_bounded[candidates]], Options("bipartite"))
+        self._solve(candidates[~self._is_bounded[candidates]], Options(method="bipartite"))
         self._is_bounded[candidates] = True
         candidates = candidates[~is_beyond(self.lower[candidates], radius)]
         self._solve(candidates, replace(self._options, upper_bound=radius))
@@ -137,13 +139,13 @@ class _Search:
         return Neighbors(found, possible[~is_proved].tolist())
 
     def _solve(self, positions: Ints, options: Options) -> None:
-        for shelf, comparison in self._shelves:
-            chosen = positions[np.isin(positions, shelf.positions, kind="table")]
+        for bucket, comparison in self._buckets:
+            chosen = positions[np.isin(positions, bucket.positions, kind="table")]
             if len(chosen) == 0:
                 continue
-            solver = Solver([], [], options, needs_maps=False, comparison=comparison)
-            ours, theirs = np.zeros_like(chosen), chosen - shelf.positions[0]
-            answers = solver.solve(ours, theirs, False, self._threads, Progress(0, False))
+            solver = Solver(method_for(options), comparison, Need.LOWER)
+            ours, theirs = np.zeros_like(chosen), chosen - bucket.positions[0]
+            answers = solver.solve(ours, theirs, self._threads)
             upper = self.upper[chosen] = np.minimum(self.upper[chosen], answers.upper)
             self.lower[chosen] = np.minimum(upper, np.maximum(self.lower[chosen], answers.lower))
 

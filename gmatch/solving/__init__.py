@@ -1,1 +1,1 @@
-"""Running a method over pairs of graphs: options, threads, the clock and progress."""
+"""Running a method over pairs of graphs: the options, the methods and their scheduler."""

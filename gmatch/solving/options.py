@@ -1,20 +1,19 @@
 """The options that the entry points share, checked once."""
 
 import math
-import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from gmatch.checks import check_count, check_non_negative
 from gmatch.costs import Costs
 
 _MOST_STARTS = 1000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
     method: str = "auto"
     node_label: Hashable = None
@@ -28,6 +27,11 @@ class Options:
     model: Any = None
     starts: int | None = None
     refine: bool = False
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+        """Those of an entry point's arguments that are options, by their names."""
+        return cls(**{name: arguments[name] for name in cls.__slots__ if name in arguments})
 
     def __post_init__(self) -> None:
         for name in ("timeout", "upper_bound", "effort"):
@@ -43,26 +47,13 @@ class Options:
         if self.refine is not False and not isinstance(self.refine, bool | np.bool_):
             raise TypeError(f"refine must be True or False, not {self.refine!r}")
 
+    def given_for_some_methods(self) -> list[str]:
+        """The names of the options that are set, among those that not every method takes."""
+        names = ["effort", "solver", "model", "starts"]
+        return [name for name in names if getattr(self, name) is not None] + ["refine"] * bool(
+            self.refine
+        )
 
-def check_non_negative(value: Any, name: str) -> None:
-    if not isinstance(value, Real) or isinstance(value, bool):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    if not float(value) >= 0:
-        raise ValueError(f"{name} must be 0 or more, not {value!r}")
-
-
-def check_count(value: Any, name: str, least: int = 0) -> None:
-    if type(value) is not int and (not isinstance(value, Integral) or isinstance(value, bool)):
-        raise TypeError(f"{name} must be an integer, not {value!r}")
-    if int(value) < least:
-        raise ValueError(f"{name} must be {least} or more, not {value!r}")
-
-
-def thread_count(n_jobs: int | None) -> int:
-    """None and -1 both mean every core that this process may use."""
-    if n_jobs is None or n_jobs == -1:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
-    check_count(n_jobs, "n_jobs", 1)
-    return int(n_jobs)
+    @property
+    def threshold(self) -> float:
+        return math.inf if self.upper_bound is None else float(self.upper_bound)

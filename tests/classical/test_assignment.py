@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from lapjv import lapjv
 from scipy.optimize import linear_sum_assignment
 
-from gmatch.classical.assignment import assignment_duals, cheapest_assignment
 from gmatch.classical.budget import Budget
-from gmatch.classical.sparse_assignment import assign_candidates
+from gmatch.classical.lap.dense import assignment_duals, cheapest_assignment
+from gmatch.classical.lap.sparse import assign_candidates
 from tests.oracles import assignment_cost
 
 

@@ -10,9 +10,10 @@ import torch
 import gmatch
 from gmatch import Costs, Distance, generate
 from gmatch.learned import Classes, evaluate, load, shipped_model, train
-from gmatch.learned.gains import pair_gains
-from gmatch.learned.matchers.propagation import Arcs, Balancer, Messages
+from gmatch.learned.inputs.gains import pair_gains
+from gmatch.learned.matchers.propagation import Arcs, Messages
 from gmatch.learned.model import SHIPPED_PATH
+from gmatch.learned.plans.running import RunningSinkhorn
 from gmatch.learned.sinkhorn import Blocks
 from gmatch.packing.comparison import Comparison
 from tests.learned.samples import LABELS, graph_pairs, labelled, molecule, shuffled, trained
@@ -44,9 +45,9 @@ def test_the_gains_price_a_map_as_its_edits_do(kind, costs):
     sizes = torch.tensor(
         [sorted([len(graphs[a]), len(graphs[b])]) for a, b in zip(first, second, strict=True)]
     )
-    balancer = Balancer(gains.nodes, *sizes.T, 1)
-    plan = balancer.feasible(Blocks(matching, None, None))
-    gain = balancer.node_gain(plan) + Arcs(gains).gain(matching)
+    running = RunningSinkhorn(gains.nodes, *sizes.T, 1)
+    plan = running.feasible(Blocks(matching, None, None))
+    gain = running.node_gain(plan) + Arcs(gains).gain(matching)
     np.testing.assert_allclose(gains.base - gains.unit * gain, expected, atol=1e-4)
 
 
@@ -204,8 +205,14 @@ def test_dense_near_copies_are_matched(graph):
     assert gmatch.match(graph, copy, "learned").upper_bound == 1
 
 
-def test_it_is_never_worse_than_bipartite():
-    assert gmatch.ged(nx.path_graph(40), nx.cycle_graph(40), "learned") == 1
+def test_it_is_never_worse_than_bipartite(monkeypatch):
+    def nothing(_plan, n, _m):
+        return np.full(int(n.sum()), -1)
+
+    monkeypatch.setattr("gmatch.learned.inference.round_plans", nothing)
+    pair = molecule(12, 1), molecule(14, 2)
+    found = gmatch.match(*pair, "learned", model=trained("belief"))
+    assert found.mapping == gmatch.match(*pair, "bipartite", **LABELS).mapping != {}
 
 
 def test_double_precision_as_torchs_default():
@@ -222,7 +229,12 @@ def test_a_timeout_drops_starts_and_rounds(monkeypatch):
     rounds, send = [], Messages.send
     monkeypatch.setattr(Messages, "send", lambda *arguments: rounds.append(1) or send(*arguments))
     G1, G2 = generate.molecules(2, 150, seed=1007)
-    found = gmatch.match(G1, G2, "learned", starts=1000, timeout=0)
-    assert 0 < len(rounds) < 1000
+    options = {"model": shipped_model(), "starts": 4}
+    gmatch.match(G1, G2, "learned", **options)
+    assert len(rounds) == 4 * 16
+    rounds.clear()
+    monkeypatch.setattr("gmatch.solving.scheduler.TICK", 0)  # Late from the very start.
+    found = gmatch.match(G1, G2, "learned", timeout=0, **options)
+    assert len(rounds) == 1
     assert found.lower_bound <= found.distance <= found.upper_bound
     assert nx.faster_could_be_isomorphic(found.apply(G1), G2)

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 import torch
 
-from gmatch.learned.data import pair_dataset, pair_loader
-from gmatch.learned.features import Featurizer
+from gmatch.learned.inputs.features import Featurizer
+from gmatch.learned.training.data import pair_dataset, pair_loader
 from tests.learned.samples import LABELS, graph_pairs, labelled, molecule
 
 

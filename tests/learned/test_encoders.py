@@ -7,7 +7,7 @@ from torch_geometric.utils import k_hop_subgraph
 from gmatch.learned import encoders
 from gmatch.learned.encoders.base import Structure
 from gmatch.learned.encoders.sat import k_hop_subgraphs
-from gmatch.learned.features import Featurizer
+from gmatch.learned.inputs.features import Featurizer
 from tests.learned.samples import LABELS, molecule, shuffled
 
 each_encoder = pytest.mark.parametrize("name", encoders.ENCODERS)

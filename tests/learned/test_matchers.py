@@ -127,4 +127,4 @@ def test_likelihood_learns_to_find_a_shuffled_copy(matcher, options):
     embedded = embed(model, graphs)
     _, found = compare_all(model.network, embedded, Query(*np.array(pairs).T), maps=True)
     truth = [list(graphs[b]).index(("copy", node)) for a, b in pairs for node in graphs[a]]
-    assert np.mean(found.maps == truth) > 0.85
+    assert np.mean(found[1] == truth) > 0.85

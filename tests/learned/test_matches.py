@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 import gmatch
 from gmatch.learned import Correspondence, TrueMatches, load, shipped_model, train
-from gmatch.learned.sparse import nearest_candidates, sparse_sinkhorn
+from gmatch.learned.plans.sparse import nearest_candidates, sparse_sinkhorn
 
 
 def noisy_pair(size, rng, strays=0):

@@ -9,9 +9,9 @@ import gmatch
 from gmatch.learned import inference
 from gmatch.learned.matchers import MATCHERS
 from gmatch.learned.network import Network
+from gmatch.solving.answers import Need
 from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
-from gmatch.solving.threads import Progress
 from tests.learned.samples import LABELS, molecule, molecules, shuffled, trained
 
 GRAPHS = [nx.Graph(), *molecules(6, seed=7)]
@@ -54,9 +54,11 @@ def test_pairwise_agrees_with_ged_and_embeds_each_graph_once(matcher, monkeypatc
 @pytest.mark.parametrize("matcher", ["gdn", "belief"])
 def test_maps_keep_their_places_when_pairs_are_sorted_by_size(matcher, monkeypatch):
     def maps(rows):
-        return solver.solve(first[rows], second[rows], True, 1, Progress(1, False)).maps
+        return solver.solve(first[rows], second[rows]).maps
 
-    solver = Solver(GRAPHS, GRAPHS[::-1], Options("learned", model=trained(matcher), starts=2))
+    solver = Solver.of(
+        GRAPHS, GRAPHS[::-1], Options(method="learned", model=trained(matcher), starts=2), Need.ALL
+    )
     first, second = np.random.default_rng(0).integers(len(GRAPHS), size=(2, 20))
     one_by_one = [maps([row]) for row in range(20)]
     monkeypatch.setitem(inference._NODE_PAIRS, "cpu", 200)

@@ -5,7 +5,7 @@ import torch
 from scipy.optimize import linear_sum_assignment
 from scipy.special import xlogy
 
-from gmatch.learned.assignment import chamfer, hard_assignment, round_plans
+from gmatch.learned.plans.assignment import chamfer, hard_assignment, round_plans
 from gmatch.learned.sinkhorn import Blocks, sinkhorn
 
 SIZES = [(4, 5), (4, 2), (3, 3), (1, 1), (1, 4), (0, 3), (2, 0)]

@@ -7,10 +7,11 @@ import torch
 from torch_geometric.nn import GCN, SAGEConv
 
 import gmatch
-from gmatch.learned import Classes, TrainingDiverged, load, train, trainer
+from gmatch.learned import Classes, TrainingDiverged, load, train
 from gmatch.learned.matchers import MATCHERS
-from gmatch.learned.matchers.base import Comparison
-from gmatch.learned.objectives import Batch, PairObjective
+from gmatch.learned.matchers.base import Prediction
+from gmatch.learned.training import trainer
+from gmatch.learned.training.objectives import PairBatch, PairObjective
 from tests.learned.samples import LABELS, graph_pairs, labelled, molecule, molecules, trained
 
 
@@ -119,7 +120,7 @@ def test_an_unproved_label_is_an_interval():
     objective = PairObjective(labelled(), ["mse"], may_swap=True)
     objective.bounds[:3] = [2, 6]
     estimates, rows = torch.tensor([1.0, 4.0, 8.0], requires_grad=True), np.arange(3)
-    loss = objective.loss(Batch(rows, rows, rows), Comparison(estimates), torch.ones(3), 1.0)
+    loss = objective.loss(PairBatch(rows, rows, rows), Prediction(estimates), torch.ones(3), 1.0)
     loss.backward()
     assert loss.item() == pytest.approx(5 / 3)
     assert estimates.grad.sign().tolist() == [-1, 0, 1]

@@ -3,28 +3,27 @@ import os
 import signal
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
-import networkx as nx
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
 import gmatch
 from gmatch.pairs.filling import Filler
-from gmatch.solving import executors
+from gmatch.parallel import executors
 from tests.graphs import LABELS, molecules
 from tests.pairs.helpers import all_rows
 
 GRAPHS = molecules(0, 30, 10, 16)
 
 
-class CountingGraph(nx.Graph):
+class CountingLabel:
     """Counts how often it is sent to another process."""
 
     sent = 0
 
     def __reduce__(self):
-        CountingGraph.sent += 1
-        return nx.Graph, (nx.Graph(self),)
+        CountingLabel.sent += 1
+        return object, ()
 
 
 @pytest.fixture(autouse=True)
@@ -41,10 +40,11 @@ def client():
 
 
 def check_executor(executor, most_sends):
-    graphs = [CountingGraph(GRAPHS[0]), *GRAPHS[1:]]
-    CountingGraph.sent = 0
+    graphs = [GRAPHS[0].copy(), *GRAPHS[1:]]
+    graphs[0].nodes[0]["label"] = CountingLabel()
+    CountingLabel.sent = 0
     remote = gmatch.label_pairs(graphs, executor=executor, **LABELS)
-    assert CountingGraph.sent <= most_sends
+    assert min(1, most_sends) <= CountingLabel.sent <= most_sends
     assert all_rows(remote) == all_rows(gmatch.label_pairs(graphs, **LABELS))
     options = {"method": "local", "normalize": True, **LABELS}
     matrix = gmatch.pairwise(GRAPHS[:9], executor=executor, **options)
@@ -63,7 +63,7 @@ def test_a_process_pool():
 
 def test_a_dask_cluster(client):
     check_executor(client, 1)
-    assert set(client.run(lambda: len(gmatch.solving.jobs._jobs)).values()) == {0}
+    assert set(client.run(lambda: len(gmatch.parallel.jobs._jobs)).values()) == {0}
 
 
 def test_dask_survives_a_killed_worker(client, tmp_path, monkeypatch):

@@ -285,9 +285,9 @@ def test_killed_runs_resume_to_the_same_rows(out):
 
 
 def test_slow_work_is_written_before_its_block_is_done(tmp_path, monkeypatch):
-    for module in "gmatch.solving.running", "gmatch.pairs.filling":
+    for module in "gmatch.parallel.running", "gmatch.pairs.filling":
         monkeypatch.setattr(f"{module}.FIRST_REPORT_SECONDS", 0)
-    monkeypatch.setattr("gmatch.solving.threads._POLL", 0.001)
+    monkeypatch.setattr("gmatch.parallel.threads._POLL", 0.001)
     graphs = molecules(1, 12, 25, 30)
     written = gmatch.label_pairs(graphs, out=tmp_path, **LABELS)
     assert len(shards(tmp_path)) > 1

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch_geometric.nn import BatchNorm
 from torch_geometric.utils import degree, scatter, to_dense_batch
 
-from gmatch.learned.batch import concatenated_ranges
 from gmatch.learned.encoders.base import Encoder, Structure
 from gmatch.learned.encoders.graph_transformer import TransformerUpdate, check_heads
 from gmatch.learned.encoders.layers import LAYERS
+from gmatch.learned.inputs.batch import concatenated_ranges
 from gmatch.learned.options import check_counts, choose
 
 # Edges visited while copying the subgraphs of one batch; each copy holds `hidden` floats a layer.
@@ -65,7 +65,7 @@ def k_hop_subgraphs(graphs: Structure, hops: int) -> Subgraphs:
     return Subgraphs(members % count, structure)
 
 
-class _Layer(nn.Module):
+class _StructureAwareLayer(nn.Module):
     def __init__(self, hidden: int, heads: int, extractor: nn.ModuleList, pooled: bool) -> None:
         super().__init__()
         self.heads, self.extractor = heads, extractor
@@ -125,7 +125,7 @@ class SubtreeSAT(Encoder):
         self.layers = nn.ModuleList()
         for _ in range(layers):
             gnn = nn.ModuleList(build(hidden, self.edge_channels, mean_degree) for _ in range(hops))
-            self.layers.append(_Layer(hidden, heads, gnn, self.in_subgraphs))
+            self.layers.append(_StructureAwareLayer(hidden, heads, gnn, self.in_subgraphs))
 
     @property
     def is_dense(self) -> bool:

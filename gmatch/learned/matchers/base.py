@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gmatch.learned.batch import GraphBatch
-from gmatch.learned.sinkhorn import Blocks
-from gmatch.learned.sparse import SparsePlan
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.plans.dense import Blocks
+from gmatch.learned.plans.sparse import SparsePlan
 
 # Matchers and several encoders hold a few hundred floats for each pair of nodes.
 MAX_NODES = 1000
@@ -29,14 +29,14 @@ class Context(NamedTuple):
 
 
 class Want(Enum):
-    """How much of a `Comparison` the caller will use."""
+    """How much of a `Prediction` the caller will use."""
 
     DISTANCE = auto()
     PLAN = auto()
     PLAN_WITH_GRADIENT = auto()
 
 
-class Comparison(NamedTuple):
+class Prediction(NamedTuple):
     distance: Tensor  # [pairs], in units of the mean training distance per node
     plan: Blocks | None = None  # both sides as wide as the batch's padded layout
     #: Earlier plans, which the loss "likelihood" judges in place of the last.
@@ -77,7 +77,7 @@ class Matcher(nn.Module):
         """The per-node work that does not depend on the other graph, done once per graph."""
         return graphs.x
 
-    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Prediction:
         """Compare the graphs at `first` with those at `second`; `graphs.x` is from `prepare`."""
         raise NotImplementedError
 

@@ -10,14 +10,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from gmatch.learned.batch import GraphBatch
 from gmatch.learned.encoders.layers import feed_forward
-from gmatch.learned.gains import Gains
-from gmatch.learned.matchers.base import Comparison, Context, Matcher, Want, turned_back
-from gmatch.learned.matchers.propagation import Arcs, Balancer, Messages
-from gmatch.learned.noise import keyed_noise
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.inputs.gains import Gains
+from gmatch.learned.matchers.base import Context, Matcher, Prediction, Want, turned_back
+from gmatch.learned.matchers.propagation import Arcs, Messages
 from gmatch.learned.options import check_counts
-from gmatch.learned.sinkhorn import Blocks
+from gmatch.learned.plans.dense import Blocks
+from gmatch.learned.plans.noise import keyed_noise
+from gmatch.learned.plans.running import RunningSinkhorn
 
 #: How sharply the first plan follows the node gains, and the messages the edge gains.
 _FIRST_SHARPNESS, _EDGE_SHARPNESS = 3.0, 4.6
@@ -100,7 +101,7 @@ class Belief(Matcher):
         want: Want,
         gains: Gains | None = None,
         is_late: Callable[[], bool] = lambda: False,
-    ) -> Comparison:
+    ) -> Prediction:
         assert gains is not None
         rows = torch.where(gains.turned, second, first)
         columns = torch.where(gains.turned, first, second)
@@ -108,13 +109,13 @@ class Belief(Matcher):
         z = graphs.padded(graphs.x)
         unlike = (z[rows, :n, None] - z[columns, None, :m]).abs()
         sizes = graphs.sizes[rows].to(z.dtype), graphs.sizes[columns].to(z.dtype)
-        balancer, arcs = Balancer(gains.nodes, *sizes, self.iterations), Arcs(gains)
+        running, arcs = RunningSinkhorn(gains.nodes, *sizes, self.iterations), Arcs(gains)
         noise = self._noise(gains.noise_key, *sizes)
-        plans, edge_gains, hidden = self._revise(balancer, arcs, unlike, noise, is_late)
+        plans, edge_gains, hidden = self._revise(running, arcs, unlike, noise, is_late)
 
         def gain_of(plan: Blocks) -> Tensor:
-            plan = balancer.feasible(plan)
-            return balancer.node_gain(plan) + arcs.gain(plan.substitute)
+            plan = running.feasible(plan)
+            return running.node_gain(plan) + arcs.gain(plan.substitute)
 
         gain = gain_of(plans[-1]).detach()
         edges = graphs.edge_counts[rows].to(z.dtype) / 2
@@ -127,36 +128,36 @@ class Belief(Matcher):
         missed = sizes[0] * self.correct(torch.cat(summary, 1).detach())[:, 0] / 10
         distance = gains.base - gains.unit * (gain + missed)
         if want is Want.DISTANCE:
-            return Comparison(distance)
+            return Prediction(distance)
 
         def shown(plan: Blocks) -> Blocks:
             return turned_back(plan, gains.turned, z.shape[1])
 
         if want is Want.PLAN:
-            return Comparison(distance, shown(plans[-1]))
+            return Prediction(distance, shown(plans[-1]))
         late_gain = torch.stack([gain_of(plan) for plan in plans[-_LAST_ROUNDS:]]).mean(0)
         early = plans[: (len(plans) + 1) // 2][1::2] or plans[:1]
-        return Comparison(distance, shown(plans[-1]), tuple(map(shown, early)), late_gain)
+        return Prediction(distance, shown(plans[-1]), tuple(map(shown, early)), late_gain)
 
     def _revise(
         self,
-        balancer: Balancer,
+        running: RunningSinkhorn,
         arcs: Arcs,
         unlike: Tensor,
         noise: Tensor,
         is_late: Callable[[], bool],
     ) -> tuple[list[Blocks], list[Tensor], Tensor]:
         """Each round's plan and the edge gain that it began with, and the last hidden layer."""
-        nodes = balancer.gains
+        nodes = running.gains
         count, n, m = nodes.substitute.shape
         ends = nodes.substitute, nodes.delete[:, :, None], nodes.insert[:, None], noise
         static = torch.cat([unlike, torch.stack(torch.broadcast_tensors(*ends), 3) / 2], 3)
         static = self.describe(static).flatten(1, 2).mT.contiguous()
         read, write = self.read.expand(count, -1, -1), self.write.expand(count, -1, -1)
         memory = static.new_zeros(count, self.memory, n * m)
-        messages = Messages(arcs, _EDGE_SHARPNESS + self.sharpening, balancer.rows.sum(1))
+        messages = Messages(arcs, _EDGE_SHARPNESS + self.sharpening, running.rows.sum(1))
 
-        plan = balancer(_FIRST_SHARPNESS * nodes.substitute, _FIRST_SHARPNESS)
+        plan = running(_FIRST_SHARPNESS * nodes.substitute, _FIRST_SHARPNESS)
         plans: list[Blocks] = []
         edge_gains: list[Tensor] = []
         for weights, bias in zip(self.schedule + self.adjustment, self.round_bias, strict=True):
@@ -187,7 +188,7 @@ class Belief(Matcher):
                 strict=True,
             ):
                 scores = torch.addcmul(scores, weight, term)
-            plan = balancer(scores, sharpness)
+            plan = running(scores, sharpness)
             plans.append(plan)
         return plans, edge_gains, hidden
 

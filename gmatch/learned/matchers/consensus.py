@@ -7,21 +7,21 @@ import math
 import torch
 from torch import Tensor, nn
 
-from gmatch.learned.batch import GraphBatch
 from gmatch.learned.encoders.layers import feed_forward
+from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.matchers.base import (
     MAX_NODES,
-    Comparison,
     Context,
     Matcher,
+    Prediction,
     Want,
     labels_differ,
     mean_size,
     pair_mask,
 )
 from gmatch.learned.options import check_counts, choose
-from gmatch.learned.sinkhorn import MATRICES, Blocks, sinkhorn
-from gmatch.learned.sparse import (
+from gmatch.learned.plans.dense import MATRICES, Blocks, sinkhorn
+from gmatch.learned.plans.sparse import (
     SparsePlan,
     checked_candidates,
     nearest_candidates,
@@ -97,7 +97,7 @@ class Consensus(Matcher):
     def prepare(self, graphs: GraphBatch) -> Tensor:
         return self.project(graphs.x)
 
-    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Prediction:
         nodes = graphs.padded(graphs.x)
         a, b = nodes.index_select(0, first), nodes.index_select(0, second)
         edges = graphs.padded_edges(graphs.edge_attr).permute(0, 2, 3, 1)
@@ -119,7 +119,7 @@ class Consensus(Matcher):
 
         size = mean_size(graphs, first, second)[:, None]
         edits = _expected_edits(plan, differ, edges_a, edges_b) / size
-        return Comparison((size * (self.linear(edits) + self.correct(edits)))[:, 0], plan)
+        return Prediction((size * (self.linear(edits) + self.correct(edits)))[:, 0], plan)
 
     def sparse_plans(self, pair: GraphBatch, partners: Tensor | None) -> list[SparsePlan]:
         assert self.candidates is not None

@@ -8,12 +8,11 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
-from gmatch.learned.assignment import chamfer, hard_assignment
-from gmatch.learned.batch import GraphBatch
+from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.matchers.base import (
-    Comparison,
     Context,
     Matcher,
+    Prediction,
     Want,
     labels_differ,
     mean_size,
@@ -21,8 +20,9 @@ from gmatch.learned.matchers.base import (
 )
 from gmatch.learned.matchers.norms import NORMS
 from gmatch.learned.options import check_counts, check_positive, choose
-from gmatch.learned.sinkhorn import MATRICES, Blocks, sinkhorn
-from gmatch.learned.sparse import (
+from gmatch.learned.plans.assignment import chamfer, hard_assignment
+from gmatch.learned.plans.dense import MATRICES, Blocks, sinkhorn
+from gmatch.learned.plans.sparse import (
     SparsePlan,
     checked_candidates,
     nearest_candidates,
@@ -84,7 +84,7 @@ class GDN(Matcher):
         absent = self.norm(z[:, None] * self.alpha)
         return torch.cat([z, absent[:, 0], absent[:, -1]], 1)
 
-    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Prediction:
         swapped = self._out_of_order(graphs, first, second)
         first, second = torch.where(swapped, second, first), torch.where(swapped, first, second)
         n, m = graphs.sizes[first], graphs.sizes[second]
@@ -103,9 +103,9 @@ class GDN(Matcher):
             phi = graphs.pooled(self.tilt(graphs.x[:, : self.norm.in_channels]))[:, 0]
             distance = distance + phi.index_select(0, first) - phi.index_select(0, second)
         if want is Want.DISTANCE or plan is None:
-            return Comparison(distance)
+            return Prediction(distance)
         mean = Blocks(*(block.unflatten(0, (-1, self.heads)).mean(1) for block in plan))
-        return Comparison(distance, turned_back(mean, swapped, graphs.mask.shape[1]))
+        return Prediction(distance, turned_back(mean, swapped, graphs.mask.shape[1]))
 
     def sparse_plans(self, pair: GraphBatch, partners: Tensor | None) -> list[SparsePlan]:
         assert self.candidates is not None

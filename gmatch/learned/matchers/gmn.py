@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
-from gmatch.learned.batch import GraphBatch
 from gmatch.learned.encoders.layers import feed_forward
-from gmatch.learned.matchers.base import Comparison, Context, Matcher, Want
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.matchers.base import Context, Matcher, Prediction, Want
 from gmatch.learned.options import check_counts
 
 
@@ -48,7 +48,7 @@ class GMN(Matcher):
     def prepare(self, graphs: GraphBatch) -> Tensor:
         return self.project(graphs.x)
 
-    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Prediction:
         both = graphs.select(torch.cat([first, second]))
         source, target = both.edge_index
         h, edges = both.x, self.edge(both.edge_attr)
@@ -58,4 +58,4 @@ class GMN(Matcher):
             h = self.update(torch.cat([messages, _unexplained(h, both)], 1), h)
         gate, value = self.gate_and_value(h).chunk(2, 1)
         a, b = self.readout(both.pooled(gate.sigmoid() * value)).chunk(2)
-        return Comparison(torch.linalg.vector_norm(a - b, dim=1))
+        return Prediction(torch.linalg.vector_norm(a - b, dim=1))

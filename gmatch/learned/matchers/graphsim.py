@@ -5,8 +5,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from gmatch.learned.batch import GraphBatch
-from gmatch.learned.matchers.base import Comparison, Context, Matcher, Want, mean_size
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.matchers.base import Context, Matcher, Prediction, Want, mean_size
 from gmatch.learned.matchers.simgnn import distance_of, similarity_head
 from gmatch.learned.options import check_counts
 
@@ -69,7 +69,7 @@ class GraphSim(Matcher):
     def prepare(self, graphs: GraphBatch) -> Tensor:
         return graphs.x[:, -sum(self.widths) :].index_select(0, breadth_first_order(graphs))
 
-    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Prediction:
         h = graphs.padded(graphs.x)
         side = torch.maximum(graphs.sizes[first], graphs.sizes[second]).clamp(min=1)
         resize = _resampling(side, h.shape[1], self.resolution).to(h.dtype)
@@ -79,4 +79,4 @@ class GraphSim(Matcher):
         ]
         resized = torch.stack([resize @ image @ resize.mT for image in images], 3)
         logit = self.head(self.cnn(resized.permute(0, 3, 1, 2)))
-        return Comparison(distance_of(logit, mean_size(graphs, first, second)))
+        return Prediction(distance_of(logit, mean_size(graphs, first, second)))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from gmatch.learned.batch import GraphBatch
-from gmatch.learned.matchers.base import Comparison, Context, Matcher, Want, pair_mask
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.matchers.base import Context, Matcher, Prediction, Want, pair_mask
 from gmatch.learned.options import check_counts
 
 
@@ -26,7 +26,7 @@ class Hausdorff(Matcher):
     def prepare(self, graphs: GraphBatch) -> Tensor:
         return self.project(graphs.x)
 
-    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Prediction:
         z = graphs.padded(graphs.x)
         a, b = z.index_select(0, first), z.index_select(0, second)
         distances = torch.linalg.vector_norm(a[:, :, None] - b[:, None], dim=3)
@@ -37,4 +37,4 @@ class Hausdorff(Matcher):
             to_origin = torch.linalg.vector_norm(nodes, dim=2)
             return torch.where(nearest.isinf(), to_origin, nearest).sum(1)
 
-        return Comparison((total(distances.min(2)[0], a) + total(distances.min(1)[0], b)) / 2)
+        return Prediction((total(distances.min(2)[0], a) + total(distances.min(1)[0], b)) / 2)

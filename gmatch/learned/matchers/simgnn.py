@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gmatch.learned.batch import GraphBatch
-from gmatch.learned.matchers.base import Comparison, Context, Matcher, Want, mean_size
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.matchers.base import Context, Matcher, Prediction, Want, mean_size
 from gmatch.learned.options import check_counts
 
 
@@ -41,7 +41,7 @@ class SimGNN(Matcher):
     def prepare(self, graphs: GraphBatch) -> Tensor:
         return graphs.x[:, -self.width :]
 
-    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Comparison:
+    def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Prediction:
         h = graphs.padded(graphs.x)
         context = self.context(h.sum(1) / graphs.sizes.clamp(min=1)[:, None]).tanh()
         pooled = ((h * context[:, None]).sum(2, keepdim=True).sigmoid() * h).sum(1)
@@ -50,7 +50,7 @@ class SimGNN(Matcher):
         slices = (products + self.linear(torch.cat([a, b], 1))).relu()
         histogram = self._histogram(h.detach(), graphs.mask, first, second)
         logit = self.head(torch.cat([slices, histogram], 1))
-        return Comparison(distance_of(logit, mean_size(graphs, first, second)))
+        return Prediction(distance_of(logit, mean_size(graphs, first, second)))
 
     def _histogram(self, h: Tensor, mask: Tensor, first: Tensor, second: Tensor) -> Tensor:
         """Of sigmoid(H₁H₂ᵀ), with the smaller graph padded by zeros to the larger's size."""

@@ -1,1 +1,0 @@
-"""The method "align": node maps between graphs too large to search."""

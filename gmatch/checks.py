@@ -1,0 +1,43 @@
+"""Checks on arguments, whose errors name the argument and the cause."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import networkx as nx
+
+
+def graph_list(graphs: Iterable[nx.Graph], name: str = "graphs") -> list[nx.Graph]:
+    if isinstance(graphs, nx.Graph | Mapping | str) or not isinstance(graphs, Iterable):
+        raise TypeError(f"{name} must be a list of graphs, not a {type(graphs).__name__}")
+    listed = list(graphs)
+    for position, graph in enumerate(listed):
+        check_graph(graph, f"{name}[{position}]")
+    return listed
+
+
+def check_graph(graph: Any, name: str) -> None:
+    if not isinstance(graph, nx.Graph):
+        raise TypeError(f"{name} must be a NetworkX graph, not a {type(graph).__name__}")
+
+
+def check_directions(is_directed: set[bool]) -> None:
+    if len(is_directed) > 1:
+        raise ValueError(
+            "cannot compare a directed graph with an undirected one; "
+            "convert one with to_directed() or to_undirected()"
+        )
+
+
+def check_non_negative(value: Any, name: str) -> None:
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not float(value) >= 0:
+        raise ValueError(f"{name} must be 0 or more, not {value!r}")
+
+
+def check_count(value: Any, name: str, least: int = 0) -> None:
+    if type(value) is not int and (not isinstance(value, Integral) or isinstance(value, bool)):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if int(value) < least:
+        raise ValueError(f"{name} must be {least} or more, not {value!r}")

@@ -1,0 +1,37 @@
+"""New arrays inside kernels. Sharing these few allocators keeps compilation short."""
+
+import numpy as np
+
+from gmatch.arrays import Floats, IntMatrix, Ints
+from gmatch.classical.jit import allocating_step
+
+
+@allocating_step
+def ints(size: int, value: int) -> Ints:
+    vector = np.empty(size, np.int64)
+    for position in range(size):
+        vector[position] = value
+    return vector
+
+
+@allocating_step
+def floats(size: int, value: float) -> Floats:
+    vector = np.empty(size, np.float64)
+    for position in range(size):
+        vector[position] = value
+    return vector
+
+
+@allocating_step
+def int_matrix(rows: int, columns: int) -> IntMatrix:
+    """An uninitialised matrix, whose pages cost nothing until they are written."""
+    return np.empty((rows, columns), np.int64)
+
+
+@allocating_step
+def zero_matrix(rows: int, columns: int) -> IntMatrix:
+    matrix = int_matrix(rows, columns)
+    for row in range(rows):
+        for column in range(columns):
+            matrix[row, column] = 0
+    return matrix

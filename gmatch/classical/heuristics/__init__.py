@@ -1,0 +1,1 @@
+"""Good maps without a proof: one assignment, greedy growth and annealing."""

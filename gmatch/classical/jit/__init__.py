@@ -1,0 +1,33 @@
+"""How this project compiles. Numba is imported only when a kernel is first called."""
+
+from gmatch.classical.jit.declarations import (
+    allocating_step,
+    inline_step,
+    primitive,
+    record,
+    stage,
+    step,
+)
+from gmatch.classical.jit.kernels import (
+    Kernel,
+    check_allowance,
+    compiled_only,
+    kernel,
+    run_soonest,
+    would_interpret,
+)
+
+__all__ = [
+    "Kernel",
+    "allocating_step",
+    "check_allowance",
+    "compiled_only",
+    "inline_step",
+    "kernel",
+    "primitive",
+    "record",
+    "run_soonest",
+    "stage",
+    "step",
+    "would_interpret",
+]

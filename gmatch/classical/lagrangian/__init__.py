@@ -1,0 +1,1 @@
+"""The Lagrangian bound: its relaxation, its certificates, and branching on them."""

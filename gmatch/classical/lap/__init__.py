@@ -1,0 +1,1 @@
+"""Linear assignment, dense and sparse."""

@@ -1,0 +1,1 @@
+"""Node maps between graphs too large to search."""

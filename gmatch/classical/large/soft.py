@@ -1,0 +1,46 @@
+"""A soft matching as a few weighted candidates for each row, and the time there is to find one."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gmatch.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from gmatch.classical.budget import Budget
+
+#: How many candidates each row keeps.
+WIDTH = 12
+
+
+class Soft(NamedTuple):
+    columns: IntMatrix  # -1 for none
+    weights: FloatMatrix
+
+    @classmethod
+    def of_map(cls, partner: Ints) -> "Soft":
+        return cls(partner[:, None].copy(), np.ones((len(partner), 1)))
+
+    @classmethod
+    def heaviest(cls, columns: Ints, weights: Floats) -> "Soft":
+        kept = highest(weights, WIDTH)
+        return cls(np.take_along_axis(columns, kept, 1), np.take_along_axis(weights, kept, 1))
+
+
+def highest(scores: np.ndarray, count: int) -> Ints:
+    """The places of each row's `count` highest scores, in no order."""
+    count = min(count, scores.shape[1])
+    return np.argpartition(scores, -count, axis=1)[:, -count:].copy()
+
+
+def has_expired(budget: Budget) -> bool:
+    return bool(budget.clock[0] >= budget.deadline)
+
+
+def share_of(budget: Budget, share: float) -> Budget:
+    """A budget that ends after this share of the time left."""
+    now = float(budget.clock[0])
+    return (
+        replace(budget, deadline=now + share * (float(budget.deadline) - now))
+        if now < np.inf
+        else budget
+    )

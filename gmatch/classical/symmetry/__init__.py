@@ -1,0 +1,1 @@
+"""Twins, automorphisms and copies."""

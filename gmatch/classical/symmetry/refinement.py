@@ -1,0 +1,167 @@
+"""Isomorphisms and automorphisms, by colour refinement and singling out nodes.
+
+Colours are hashes and the search never backs up, so it may miss a symmetry. It cannot invent
+one: every map is checked before it is trusted.
+"""
+
+from gmatch.arrays import Ints
+from gmatch.classical.allocation import ints
+from gmatch.classical.budget import Budget, may_continue
+from gmatch.classical.jit import allocating_step, record, stage, step
+from gmatch.classical.problem import Side, degree
+from gmatch.classical.randomness import mix
+
+ISOMORPHISM_WORK = 500_000_000
+
+
+@record
+class Coloured:
+    side: Side
+    node_colour: Ints
+    #: By arc class.
+    arc_colour: Ints
+
+
+@step
+def recolour(graph: Coloured, old: Ints, new: Ints) -> None:
+    """One round of refinement: each node's colour takes in its arcs and its neighbours'."""
+    side = graph.side
+    for node in range(len(old)):
+        total = old[node]
+        for arc in range(side.arc_start[node], side.arc_start[node + 1]):
+            total += mix(old[side.neighbour[arc]] ^ graph.arc_colour[side.arc_class[arc]])
+        new[node] = mix(total)
+
+
+@step
+def _count_colours(colours: Ints, slots: Ints) -> tuple[int, int]:
+    """How many colours there are, and a node that repeats one, or -1. `slots` is a hash table."""
+    for slot in range(len(slots)):
+        slots[slot] = -1
+    count, repeating = 0, -1
+    for node in range(len(colours)):
+        slot = ((colours[node] & 0xFFFFFFF) * len(slots)) >> 28
+        while slots[slot] >= 0 and colours[slots[slot]] != colours[node]:
+            slot = slot + 1 if slot + 1 < len(slots) else 0
+        if slots[slot] < 0:
+            slots[slot], count = node, count + 1
+        elif repeating < 0:
+            repeating = node
+    return count, repeating
+
+
+@allocating_step
+def _refine(
+    graph: Coloured, start: Ints, single: int, budget: Budget, limit: int
+) -> tuple[Ints, int]:
+    """Single out one node (or -1), and refine until stable. Also returns a repeating node."""
+    size = len(start)
+    colours, spare, slots = ints(size, 0), ints(size, 0), ints(2 * size + 1, 0)
+    for node in range(size):
+        colours[node] = mix(start[node] + (node == single))
+    count, repeating = _count_colours(colours, slots)
+    previous = -1
+    while count > previous and may_continue(budget, limit):
+        recolour(graph, colours, spare)
+        colours, spare, previous = spare, colours, count
+        count, repeating = _count_colours(colours, slots)
+        budget.spent[0] += 100 + 10 * size + 2 * len(graph.side.neighbour)
+    return colours, repeating
+
+
+@step
+def _checksum(colours: Ints) -> int:
+    total = 0
+    for colour in colours:
+        total += colour
+    return total
+
+
+@allocating_step
+def _pair_by_colour(
+    one: Coloured, ours: Ints, other: Coloured, theirs: Ints, u: int, budget: Budget, limit: int
+) -> Ints:
+    """Extend agreeing stable colourings, in which u repeats a colour, to a bijection; or none."""
+    size = len(ours)
+    while u >= 0:
+        finer, following = _refine(one, ours, u, budget, limit)
+        is_found = False
+        for offset in range(size):  # From u itself, which in an automorphism mostly stays put.
+            v = (u + offset) % size
+            if theirs[v] == ours[u] and may_continue(budget, limit):
+                trial = _refine(other, theirs, v, budget, limit)[0]
+                is_found = _checksum(trial) == _checksum(finer)
+                if is_found:
+                    theirs = trial
+                    break
+        if not is_found:
+            return ints(0, 0)
+        ours, u = finer, following
+    image, is_taken = ints(size, -1), ints(size, 0)
+    for node in range(size):
+        for v in range(size):
+            if theirs[v] == ours[node] and not is_taken[v]:
+                image[node], is_taken[v] = v, 1
+                break
+        if image[node] < 0:
+            return ints(0, 0)
+    budget.spent[0] += size * size // 2
+    return image
+
+
+@stage
+@allocating_step
+def guess_isomorphism(one: Coloured, other: Coloured, budget: Budget, limit: int) -> Ints:
+    """A bijection that is nearly always an isomorphism, or an empty array."""
+    ours, repeating = _refine(one, one.node_colour, -1, budget, limit)
+    theirs = _refine(other, other.node_colour, -1, budget, limit)[0]
+    if len(ours) != len(theirs) or _checksum(ours) != _checksum(theirs):
+        return ints(0, 0)
+    return _pair_by_colour(one, ours, other, theirs, repeating, budget, limit)
+
+
+@step
+def _is_automorphism(side: Side, image: Ints, is_fixed: Ints) -> bool:
+    for node in range(len(image)):
+        other = image[node]
+        if side.node_class[node] != side.node_class[other] or (is_fixed[node] and other != node):
+            return False
+        if degree(side, node) != degree(side, other):
+            return False
+        for arc in range(side.arc_start[node], side.arc_start[node + 1]):
+            if side.between[other, image[side.neighbour[arc]]] != side.arc_class[arc]:
+                return False
+    return len(image) > 0
+
+
+@stage
+@allocating_step
+def orbit(side: Side, twin: Ints, node: int, is_fixed: Ints, budget: Budget, limit: int) -> Ints:
+    """Flag the nodes that an automorphism takes `node` to, while it holds the fixed ones."""
+    size = len(is_fixed)
+    start, arc_colour = ints(size, 0), ints(len(side.neighbour) + 1, 0)
+    for own in range(len(arc_colour)):
+        arc_colour[own] = mix(own)
+    for each in range(size):
+        start[each] = mix(-1 - each if is_fixed[each] else side.node_class[each])
+    graph = Coloured(side, start, arc_colour)
+    stable = _refine(graph, start, -1, budget, limit)[0]
+    reached = ints(size, 0)
+    for offset in range(size):
+        other = (node + offset) % size
+        if stable[other] != stable[node] or reached[other] or is_fixed[other]:
+            continue
+        if other != node:
+            ours, repeating = _refine(graph, stable, node, budget, limit)
+            theirs = _refine(graph, stable, other, budget, limit)[0]
+            if _checksum(ours) != _checksum(theirs) or not may_continue(budget, limit):
+                continue
+            image = _pair_by_colour(graph, ours, graph, theirs, repeating, budget, limit)
+            if not _is_automorphism(side, image, is_fixed) or image[node] != other:
+                continue
+        while not reached[other]:  # Free twins come along at no cost.
+            reached[other] = 1
+            other = twin[other]
+            while is_fixed[other]:
+                other = twin[other]
+    return reached

@@ -1,0 +1,54 @@
+"""Reading graphs without a vocabulary, for a matcher that sees labels only through their gains."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+
+from gmatch.checks import check_graph
+from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.inputs.features import Featurizer
+from gmatch.storage import decode_value, encode_value
+
+#: Messages run between all pairs of edges, so memory grows with their product.
+MAX_BUNDLES = 2000
+
+_PLAIN = Featurizer.fit([nx.cycle_graph(3)])
+
+
+@dataclass(frozen=True)
+class Skeletons:
+    """Gives the encoder each graph's bare shape: no labels, direction, loops or parallel edges."""
+
+    node_label: Hashable
+    edge_label: Hashable
+
+    node_channels = _PLAIN.node_channels
+    edge_channels = _PLAIN.edge_channels
+    mean_degree = _PLAIN.mean_degree
+
+    def convert(self, graphs: Sequence[nx.Graph]) -> GraphBatch:
+        return _PLAIN.convert([_skeleton(graph) for graph in graphs])
+
+    def to_json(self) -> Any:
+        return encode_value([self.node_label, self.edge_label])
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Skeletons:
+        return cls(*decode_value(stored))
+
+
+def _skeleton(graph: nx.Graph) -> nx.Graph:
+    check_graph(graph, "each graph")
+    skeleton = nx.Graph()
+    skeleton.add_nodes_from(graph)
+    skeleton.add_edges_from((u, v) for u, v in graph.edges() if u != v)
+    if (count := skeleton.number_of_edges()) > MAX_BUNDLES:
+        raise ValueError(
+            f"a graph of {count:,} edges is too large for this model, whose memory grows with "
+            f"the square of that; the limit is {MAX_BUNDLES:,} edges"
+        )
+    return skeleton

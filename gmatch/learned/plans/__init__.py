@@ -1,0 +1,1 @@
+"""Soft matchings: Sinkhorn's algorithm in its dense, sparse and running forms, and rounding."""

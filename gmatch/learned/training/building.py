@@ -1,0 +1,136 @@
+"""The model that a training run begins with: a new one, or a copy of an old one."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import networkx as nx
+import torch
+
+from gmatch.costs import UNIT_COSTS, Costs, Distance, are_symmetric, same_costs
+from gmatch.learned.inputs.features import AttributeNames, Featurizer
+from gmatch.learned.inputs.skeletons import Skeletons
+from gmatch.learned.matchers import MATCHERS
+from gmatch.learned.matchers.base import MAX_NODES, Matcher
+from gmatch.learned.model import Model, Output
+from gmatch.learned.network import Architecture, Network, OwnEncoder, private_random_state
+from gmatch.learned.options import choose, option_dict
+from gmatch.learned.plans.sparse import DEFAULT_CANDIDATES
+from gmatch.learned.training.classes import Classes
+from gmatch.learned.training.label_sets import Labels, Objective, costs_of
+from gmatch.learned.training.matches import MatchObjective
+from gmatch.learned.training.objectives import PLAN_LOSSES
+
+
+class Parts(NamedTuple):
+    """The arguments of `train` that describe a new model."""
+
+    matcher: str
+    encoder: str | OwnEncoder | None
+    matcher_options: Mapping[str, Any] | None
+    encoder_options: Mapping[str, Any] | None
+    node_features: AttributeNames
+    edge_features: AttributeNames
+    edge_weight: Hashable
+
+    def matcher_kind(self, base: Model | None) -> type[Matcher]:
+        if base is None:
+            kind = choose("matcher", self.matcher, MATCHERS)
+            reason = 'the matcher "belief" reads attributes only through the costs'
+            self._refuse(self._fields[4:] if kind.reads_gains else (), reason)
+            return kind
+        is_other = self.matcher not in ("gdn", base.network.architecture.matcher)
+        self._refuse(self._fields[0 if is_other else 1 :], "a base model keeps its own parts")
+        return type(base.network.matcher)
+
+    def _refuse(self, names: Sequence[str], reason: str) -> None:
+        for name in names:
+            if getattr(self, name) is not None:
+                raise ValueError(f"{reason}, so {name} cannot be set")
+
+    def build(self, sets: Sequence[Labels], first: Objective, output: Output, seed: int) -> Model:
+        featurizer: Featurizer | Skeletons
+        if MATCHERS[self.matcher].reads_gains:
+            featurizer, costs = _shared_defaults(sets)
+        else:
+            features = self.node_features, self.edge_features, self.edge_weight
+            featurizer, costs = fit_featurizer(sets[0], first.graphs, *features), costs_of(sets[0])
+        matcher_options = option_dict("matcher_options", self.matcher_options)
+        encoder_options = option_dict("encoder_options", self.encoder_options)
+        if isinstance(first, MatchObjective) and MATCHERS[self.matcher].has_sparse_form:
+            matcher_options.setdefault("matrix", "full")  # Any node may lack a partner.
+            if first.sizes.max() > MAX_NODES:
+                matcher_options.setdefault("candidates", DEFAULT_CANDIDATES)
+        if matcher_options.get("candidates") and not callable(self.encoder):
+            encoder_options = {"walks": 0, "eigenvectors": 0, **encoder_options}
+        architecture = Architecture.resolve(
+            self.matcher,
+            matcher_options,
+            self.encoder,
+            encoder_options,
+            mean_degree=featurizer.mean_degree,
+            symmetric_costs=are_symmetric(costs),
+            scale=first.scale(),
+        )
+        own = self.encoder if callable(self.encoder) else None
+        with private_random_state(seed % 2**63, torch.device("cpu")):
+            network = Network(architecture, featurizer, own)
+        return Model(network, featurizer, costs, output)
+
+
+def output_of(labels: Labels, losses: Sequence[str], kind: type[Matcher]) -> Output:
+    if isinstance(labels, Classes):
+        return "distance"
+    return "matching" if {*losses} <= {*PLAN_LOSSES} and not kind.reads_gains else "edit distance"
+
+
+def copy_for(base: Model, sets: Sequence[Labels], output: Output) -> Model:
+    """A model with the weights and the vocabulary of `base`, and the costs of the new labels."""
+    network, labels = copy.deepcopy(base.network), sets[0]
+    if network.matcher.reads_gains:
+        return Model(network, *_shared_defaults(sets), output)
+    for name in ("node_label", "edge_label"):
+        if getattr(labels, name) != getattr(base, name):
+            raise ValueError(f"the base model was trained with {name}={getattr(base, name)!r}")
+    if network.architecture.symmetric_costs and not are_symmetric(costs_of(labels)):
+        raise ValueError("the base model was built for symmetric costs, and these are not")
+    return Model(network, base._featurizer, costs_of(labels), output)
+
+
+def _shared_defaults(sets: Sequence[Labels]) -> tuple[Skeletons, Costs]:
+    """The label names and the costs, each where all the sets agree on it."""
+    names = ({getattr(each, name) for each in sets} for name in ("node_label", "edge_label"))
+    costs = costs_of(sets[0])
+    is_shared = all(same_costs(costs, costs_of(each)) for each in sets)
+    skeletons = Skeletons(*(found.pop() if len(found) == 1 else None for found in names))
+    return skeletons, costs if is_shared else UNIT_COSTS
+
+
+def fit_featurizer(
+    labels: Labels,
+    graphs: Sequence[nx.Graph],
+    node_features: AttributeNames,
+    edge_features: AttributeNames,
+    edge_weight: Hashable,
+) -> Featurizer:
+    """Features that are not named default to the attributes that the costs measure."""
+    costs = costs_of(labels)
+
+    def measured(*prices: object) -> list[Hashable]:
+        names = (name for p in prices if isinstance(p, Distance) for name in p.attributes)
+        return list(dict.fromkeys(names))
+
+    if node_features is None:
+        node_features = measured(costs.node_sub, costs.node_del, costs.node_ins)
+    if edge_features is None:
+        edge_features = measured(costs.edge_sub, costs.edge_del, costs.edge_ins)
+    return Featurizer.fit(
+        graphs,
+        node_label=labels.node_label,
+        edge_label=labels.edge_label,
+        node_features=node_features,
+        edge_features=edge_features,
+        edge_weight=edge_weight,
+    )

@@ -1,0 +1,192 @@
+"""`train`: check what was asked, read the graphs, build the network and run the trainer."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from gmatch.checks import check_non_negative
+from gmatch.learned.files import PathLike, file_at
+from gmatch.learned.inputs.features import AttributeNames
+from gmatch.learned.model import Model, adapted_to, as_model, describe, priced
+from gmatch.learned.network import OwnEncoder, check_sizes, choose_device
+from gmatch.learned.options import check_counts, check_positive
+from gmatch.learned.training.building import Parts, copy_for, output_of
+from gmatch.learned.training.label_sets import (
+    Labels,
+    Objective,
+    choose_losses,
+    label_sets,
+    objective_for,
+)
+from gmatch.learned.training.matches import TrueMatches
+from gmatch.learned.training.trainer import Settings, Trainer, TrainingSet
+from gmatch.pairs.pairset import PairSet
+
+_FINE_TUNING_RATE = 0.2
+_FEWEST_DEFAULT_STEPS = 500
+# Batches of large graphs shrink to this many pairs of nodes, which bounds the memory.
+_NODE_PAIRS_PER_BATCH = 500_000
+
+
+@torch.inference_mode(False)
+@torch.enable_grad()
+def train(
+    labels: Labels | Sequence[PairSet],
+    *,
+    matcher: str = "gdn",
+    encoder: str | OwnEncoder | None = None,
+    matcher_options: Mapping[str, Any] | None = None,
+    encoder_options: Mapping[str, Any] | None = None,
+    node_features: AttributeNames = None,
+    edge_features: AttributeNames = None,
+    edge_weight: Hashable = None,
+    loss: str | Sequence[str] | None = None,
+    validation: Labels | Sequence[PairSet] | None = None,
+    base: Model | PathLike | None = None,
+    epochs: int | None = None,
+    max_seconds: float | None = None,
+    patience: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    weight_decay: float = 0.01,
+    checkpoint: PathLike | None = None,
+    progress: bool | None = None,
+    device: str | torch.device | None = None,
+    seed: int = 0,
+) -> Model:
+    """Fit a network to labelled pairs, to graphs with classes, or to true node pairs.
+
+    Args:
+        labels: A `PairSet`, whose costs and label names the model takes over, `Classes` or
+            `TrueMatches`. "belief" also takes a list of `PairSet`s, each with its own costs.
+        matcher: "gdn", "simgnn", "graphsim", "hausdorff", "gmn", "consensus" or "belief".
+        encoder: A name in `gmatch.learned.encoders.ENCODERS`, a module of your own, or a function
+            that makes one from the numbers of node and edge channels. By default the matcher's.
+        matcher_options, encoder_options: Sizes and variants, by name.
+        node_features, edge_features: Numeric attributes. By default those that the costs'
+            `Distance`s read.
+        edge_weight: The attribute that weights edges in Laplacians, walks and messages.
+        loss: One name, or several to add up. For pairs "mse", "huber", "similarity",
+            "likelihood" and "edit_cost"; for classes "contrastive" and "triplet". By default
+            the matcher's.
+        validation: Labels like `labels`. The epoch with the least loss on them is returned.
+        base: A model to fine-tune, or its path, in place of a matcher and an encoder. It is
+            not changed, and it is returned as it was if no epoch does better on `validation`.
+        epochs: Passes over the labels. By default as many as `max_seconds` allows; without
+            that 30, or enough for 500 steps on few labels.
+        max_seconds: Clock time for this call, after which only validation is finished.
+        patience: Stop after this many epochs without a better validation loss.
+        batch_size, learning_rate, weight_decay: For AdamW; the first two are by default the
+            matcher's. The rate falls to 0 over the run.
+        checkpoint: A file written after each epoch. If it exists, the run resumes from it.
+        progress: Whether to show a bar. By default on a terminal, for long runs.
+        device: "cpu" or "cuda". By default CUDA where there is one.
+        seed: Fixes the initial weights and the batches. Global random state is left alone.
+
+    Raises:
+        TrainingDiverged: The loss stopped being finite. The error holds the best model.
+    """
+    start = time.monotonic()
+    _check_budget(epochs, max_seconds, patience, validation is not None)
+    check_counts(0, seed=seed)
+    chosen_device = choose_device(device)
+    parts = Parts(
+        matcher,
+        encoder,
+        matcher_options,
+        encoder_options,
+        node_features,
+        edge_features,
+        edge_weight,
+    )
+    base = None if base is None else as_model(base, "base")
+    kind = parts.matcher_kind(base)
+    sets, held_out = label_sets(labels, validation, kind)
+    losses = choose_losses(loss, kind, sets + held_out)
+    batch_size = kind.default_batch_size if batch_size is None else batch_size
+    if learning_rate is None:
+        learning_rate = kind.default_learning_rate * (1 if base is None else _FINE_TUNING_RATE)
+    check_counts(batch_size=batch_size)
+    check_positive(learning_rate=learning_rate)
+    check_non_negative(weight_decay, "weight_decay")
+    objectives = [objective_for(each, losses) for each in sets + held_out]
+    all_graphs = [graph for objective in objectives for graph in objective.graphs]
+    check_sizes(all_graphs, sparse=isinstance(sets[0], TrueMatches) and kind.has_sparse_form)
+
+    output = output_of(sets[0], losses, kind)
+    if base is None:
+        model = parts.build(sets, objectives[0], output, int(seed))
+    else:
+        model = copy_for(base, sets, output)
+    if "likelihood" in losses and not model.network.matcher.plan_has_gradient:
+        raise ValueError('the loss "likelihood" needs a soft matching, such as that of "gdn"')
+    if is_sparse := model.network.matcher.candidates is not None:
+        if not isinstance(sets[0], TrueMatches):
+            raise ValueError("a matcher with the option candidates learns from TrueMatches alone")
+        model.network.check_sparse()
+        batch_size = 1
+    check_sizes(all_graphs, sparse=is_sparse)
+    model.network.to(chosen_device)
+    if checkpoint is None:
+        _warn_if_unsavable(model)
+    datasets = [
+        _training_set(model, *each) for each in zip(sets + held_out, objectives, strict=True)
+    ]
+
+    largest = max(int(model.network.matcher.work_sizes(data.graphs).max()) for data in datasets)
+    batch_size = max(1, min(batch_size, _NODE_PAIRS_PER_BATCH // max(1, largest) ** 2))
+    if epochs is None and max_seconds is None:
+        rng = np.random.default_rng(0)
+        steps = sum(len(each.batches(batch_size, rng)) for each in objectives[: len(sets)])
+        fewest_steps = _FEWEST_DEFAULT_STEPS // (4 if is_sparse else 1)
+        epochs = max(kind.default_epochs, fewest_steps // steps if base is None else 1)
+    settings = Settings(
+        losses=losses,
+        epochs=epochs,
+        max_seconds=max_seconds,
+        patience=patience,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        weight_decay=weight_decay,
+        seed=int(seed),
+        checkpoint=None if checkpoint is None else file_at(checkpoint),
+        progress=progress,
+        is_fine_tuning=base is not None,
+    )
+    Trainer(model, datasets[: len(sets)], datasets[len(sets) :], settings, start).run()
+    return model
+
+
+def _training_set(model: Model, labels: Labels, objective: Objective) -> TrainingSet:
+    graphs = model._featurizer.convert(objective.graphs).to(model.network.device)
+    if isinstance(labels, PairSet) and model.network.matcher.reads_gains:
+        comparison = priced(adapted_to(model, labels), objective.graphs)
+        return TrainingSet(objective, graphs, objective.scale(), comparison)
+    return TrainingSet(objective, graphs, model.network.architecture.scale, None)
+
+
+def _check_budget(
+    epochs: int | None, max_seconds: float | None, patience: int | None, validated: bool
+) -> None:
+    if epochs is not None:
+        check_counts(epochs=epochs)
+    if max_seconds is not None:
+        check_positive(max_seconds=max_seconds)
+    if patience is not None:
+        check_counts(patience=patience)
+        if not validated:
+            raise ValueError("patience stops on the validation loss, so it needs validation=")
+
+
+def _warn_if_unsavable(model: Model) -> None:
+    """Such a model is of use in memory, but the user should know before waiting for it."""
+    try:
+        describe(model)
+    except (TypeError, ValueError) as error:
+        warnings.warn(f"it will not be possible to save this model: {error}", stacklevel=5)

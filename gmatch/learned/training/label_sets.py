@@ -1,0 +1,85 @@
+"""The kinds of labels that `train` takes: checking them, and choosing their losses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from gmatch.costs import UNIT_COSTS, Costs, are_symmetric, same_costs
+from gmatch.learned.matchers.base import Matcher
+from gmatch.learned.training.classes import Classes, ClassObjective
+from gmatch.learned.training.matches import MatchObjective, TrueMatches
+from gmatch.learned.training.objectives import PairObjective, has_maps
+from gmatch.pairs.pairset import PairSet
+
+Labels = PairSet | Classes | TrueMatches
+Objective = PairObjective | ClassObjective | MatchObjective
+
+
+def costs_of(labels: Labels) -> Costs:
+    return labels.costs if isinstance(labels, PairSet) else UNIT_COSTS
+
+
+def label_sets(
+    labels: object, validation: object, kind: type[Matcher]
+) -> tuple[list[Labels], list[Labels]]:
+    """The training sets and the validation sets, once they are known to suit the matcher."""
+    training = _listed(labels, "labels", kind)
+    held_out = [] if validation is None else _listed(validation, "validation", kind)
+    first = training[0]
+    for each in [] if kind.reads_gains else held_out:
+        if not isinstance(each, type(first)):
+            raise TypeError(f"validation must be a {type(first).__name__}, as the labels are")
+        for name in ("node_label", "edge_label"):
+            if getattr(first, name) != getattr(each, name):
+                raise ValueError(
+                    f"the validation labels have another {name} than the training labels"
+                )
+        if not same_costs(costs_of(first), costs_of(each)):
+            raise ValueError("the validation labels have other costs than the training labels")
+    return training, held_out
+
+
+def _listed(given: object, name: str, kind: type[Matcher]) -> list[Labels]:
+    sets: list[Any] = list(given) if isinstance(given, list | tuple) and given else [given]
+    for each in sets:
+        if not isinstance(each, Labels):
+            raise TypeError(
+                f"{name} must be a PairSet (see gmatch.label_pairs), Classes or TrueMatches, "
+                f"not {type(each).__name__}"
+            )
+        if kind.reads_gains and not isinstance(each, PairSet):
+            raise TypeError(
+                'the matcher "belief" learns from edit distances, so it needs a PairSet'
+            )
+        if isinstance(each, PairSet) and len(each) == 0:
+            raise ValueError(f"there are no labelled pairs in {name}")
+    if len(sets) > 1 and not kind.reads_gains:
+        raise ValueError(f'only the matcher "belief" takes several sets as {name}')
+    return sets
+
+
+def choose_losses(
+    loss: str | Sequence[str] | None, kind: type[Matcher], sets: Sequence[Labels]
+) -> tuple[str, ...]:
+    if loss is not None:
+        if not isinstance(loss, Sequence) or not loss:
+            raise ValueError(f"loss must be the name of a loss, or a list of names, not {loss!r}")
+        names = (loss,) if isinstance(loss, str) else tuple(loss)
+        if "edit_cost" in names and not kind.reads_gains:
+            raise ValueError('the loss "edit_cost" is for the matcher "belief"')
+        return names
+    if isinstance(sets[0], Classes):
+        return ("contrastive",)
+    if isinstance(sets[0], TrueMatches):
+        return ("likelihood",)
+    mapped = all(has_maps(each) for each in sets if isinstance(each, PairSet))
+    return tuple(name for name in kind.default_losses if mapped or name != "likelihood")
+
+
+def objective_for(labels: Labels, losses: Sequence[str]) -> Objective:
+    if isinstance(labels, Classes):
+        return ClassObjective(labels, losses)
+    if isinstance(labels, TrueMatches):
+        return MatchObjective(labels, losses)
+    return PairObjective(labels, losses, may_swap=are_symmetric(labels.costs))

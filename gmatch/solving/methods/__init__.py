@@ -1,0 +1,31 @@
+"""The table of methods. Adding one is a file in this folder and a row here."""
+
+from gmatch.solving.methods.align import Align
+from gmatch.solving.methods.auto import Auto
+from gmatch.solving.methods.base import Method
+from gmatch.solving.methods.bipartite import Bipartite
+from gmatch.solving.methods.exact import Exact
+from gmatch.solving.methods.learned import Learned
+from gmatch.solving.methods.local import Local
+from gmatch.solving.options import Options
+
+METHODS: dict[str, type[Method]] = {
+    "align": Align,
+    "auto": Auto,
+    "bipartite": Bipartite,
+    "exact": Exact,
+    "learned": Learned,
+    "local": Local,
+}
+
+
+def method_for(options: Options) -> Method:
+    """The chosen method, once the options are known to suit it."""
+    if not isinstance(options.method, str) or options.method not in METHODS:
+        raise ValueError(f"unknown method {options.method!r}; choose from {', '.join(METHODS)}")
+    kind = METHODS[options.method]
+    for name in options.given_for_some_methods():
+        if name not in kind.takes:
+            takers = " or ".join(repr(key) for key, each in METHODS.items() if name in each.takes)
+            raise ValueError(f"{name} is for method={takers}, not {options.method!r}")
+    return kind(options)

@@ -1,0 +1,12 @@
+"""The method "local": the search, for a few milliseconds."""
+
+from gmatch.classical.engine import Allowance
+from gmatch.solving.methods.search import Search
+
+LOCAL_ALLOWANCE = Allowance(5e5, 1600.0, 2e8)
+
+
+class Local(Search):
+    takes = ("effort",)
+    seconds = 0.005
+    allowance = LOCAL_ALLOWANCE
