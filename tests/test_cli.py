@@ -125,6 +125,8 @@ def test_format_and_direction():
     Path("out").write_text("1 0\n1 2\n")
     assert run("ged in out --format edgelist").stdout == "0\n"
     assert run("ged in out --format edgelist --directed").stdout == "2\n"
+    Path("colons").write_text("0:1\n1:2\n")
+    assert run("ged colons colons --format edgelist --delimiter :").stdout == "0\n"
 
 
 def test_edits():

@@ -3,7 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +11,24 @@ import networkx as nx
 
 from gmatch.cli.options import PRESETS
 from gmatch.costs import OPERATIONS, UNIT_COSTS, Costs, Distance
+from gmatch.formats.options import ReadOptions
 from gmatch.formats.reading import read_graphs
 from gmatch.packing.graphs import all_attributes
 from gmatch.solving.methods import method_for
 from gmatch.solving.options import Options
 
 _MOST_NAMES_SHOWN = 8
+_READING_FLAGS = ("format", *(field.name for field in fields(ReadOptions)))
 
 
 def read_inputs(
     groups: Sequence[Sequence[Path]], flags: dict[str, Any]
 ) -> tuple[list[list[nx.Graph]], dict[str, Any]]:
     """The graphs of each group of paths, and a command's flags as the library's keywords."""
-    options = _keywords(flags)
+    reading = {name: flags[name] for name in _READING_FLAGS}
+    options = _keywords({name: flags[name] for name in flags if name not in reading})
     read = {
-        path: read_graphs(path, flags["format"], directed=flags["directed"])
+        path: read_graphs(path, **reading)
         for path in dict.fromkeys(path for paths in groups for path in paths)
     }
     _check_directions(read)
@@ -47,7 +50,7 @@ def check_writable(file: Path) -> None:
 
 
 def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
-    options = {name: value for name, value in flags.items() if name not in ("format", "directed")}
+    options = dict(flags)
     preset = PRESETS.get(options.pop("preset"), {})
     costs = {name: cost for name in OPERATIONS if (cost := options.pop(name)) is not None}
     base: Costs | None = preset.get("costs")

@@ -54,6 +54,12 @@ graph_options = _together(
     click.option("--preset", type=click.Choice(list(PRESETS)), help="Published labels and costs."),
     click.option("--format", type=click.Choice(list(FORMATS)), help="By default, from the name."),
     click.option("--directed", is_flag=True, help="Read edges as arcs, if the format cannot say."),
+    click.option(
+        "--delimiter",
+        metavar="CHARACTER",
+        callback=lambda _context, _flag, mark: "\t" if mark in ("tab", r"\t") else mark,
+        help="Between a table's cells, such as ';' or tab; by default from the first lines.",
+    ),
 )
 timeout_option = click.option(
     "--timeout", type=AMOUNT, metavar="SECONDS", help="For each pair; by default none."

@@ -9,11 +9,27 @@ from gmatch.formats.draft import graph_of, one_way
 
 
 def to_networkx(source: Any) -> nx.Graph:
-    """An RDKit `Mol` or a PyTorch Geometric `Data` as a graph, with nodes numbered from 0.
+    """Convert an RDKit `Mol` or a PyTorch Geometric `Data` to a graph.
 
     An atom has "label" (its symbol), "charge" and "aromatic", and a bond "label" (its type).
     `Data` keeps its attributes under their own names, such as "x" and "edge_attr". It becomes
     undirected if every edge is there both ways, with equal attributes.
+
+    Args:
+        source: One molecule, which is taken with the atoms that it has, or one `Data`.
+
+    Returns:
+        A new graph, with its nodes numbered from 0 in the order of `source`.
+
+    Raises:
+        TypeError: `source` is neither, or is a `Batch` of several graphs.
+        ValueError: The `Data` has no `edge_index` for its edges, or its sizes disagree.
+
+    Example:
+        >>> from rdkit import Chem
+        >>> graph = to_networkx(Chem.MolFromSmiles("C=O"))
+        >>> dict(graph.nodes(data="label")), graph.edges[0, 1]
+        ({0: 'C', 1: 'O'}, {'label': 'double'})
     """
     # Whoever has such an object has imported its library.
     chem, geometric = sys.modules.get("rdkit.Chem"), sys.modules.get("torch_geometric.data")

@@ -9,6 +9,7 @@ from pathlib import Path
 import networkx as nx
 
 from gmatch.formats.gxl import listed_files
+from gmatch.formats.options import ReadOptions
 from gmatch.formats.source import Source
 from gmatch.formats.table import BY_SUFFIX, format_of, read_file
 from gmatch.formats.tudataset import is_adjacency_file
@@ -17,7 +18,7 @@ _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
 _NOTES = re.compile(r".*read_?me.*|(licen[cs]e|copying)\b.*|notes?|change(s|log)", re.IGNORECASE)
 
 
-def read_folder(folder: Path, format: str | None, directed: bool) -> list[nx.Graph]:
+def read_folder(folder: Path, format: str | None, options: ReadOptions) -> list[nx.Graph]:
     paths = sorted(_files(folder, frozenset()), key=_natural_order)
     classes = defaultdict(set)
     for listing in (source for source in map(Source, paths) if source.suffix == ".cxl"):
@@ -25,7 +26,7 @@ def read_folder(folder: Path, format: str | None, directed: bool) -> list[nx.Gra
             classes[os.path.abspath(path)].add(kind)
     graphs = []
     for path, name in _formats(paths, format).items():
-        found = read_file(Source(path, directed), name)
+        found = read_file(Source(path, options), name)
         if len(kinds := classes[os.path.abspath(path)] - {None}) == 1:
             for graph in found:
                 graph.graph["class"] = next(iter(kinds))

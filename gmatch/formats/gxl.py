@@ -12,18 +12,19 @@ import numpy as np
 
 from gmatch.formats.draft import Draft
 from gmatch.formats.source import MOST_DEPTH, Source, plain_or_gzipped
-from gmatch.formats.xml_tree import Element, check_children, parse_xml
+from gmatch.formats.xml_tree import Element, check_children, parse_xml, required
 
 _IS_DIRECTED = {"directed": True, "undirected": False}
 _IS_DIRECTED |= {f"default{mode}": value for mode, value in _IS_DIRECTED.items()}
 _COLLECTIONS = {"seq": list, "bag": list, "set": list, "tup": tuple}
+_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def read_gxl(source: Source) -> list[nx.Graph]:
     root = parse_xml(source, "gxl")
     check_children(root, {"graph"}, source)
-    graphs = [_graph(element, source) for element in root.children]
+    graphs = [_graph(element, source) for element in root]
     for graph in graphs if len(graphs) > 1 else []:
         graph.graph.setdefault("name", graph.graph["id"])
     return graphs
@@ -31,11 +32,11 @@ def read_gxl(source: Source) -> list[nx.Graph]:
 
 def listed_files(source: Source) -> Iterator[tuple[Path, str | None, int]]:
     """The path, class and line of each entry of a CXL list, whose `count` is not to be trusted."""
-    for entry in parse_xml(source, "graphcollection").walk(None):
-        if entry.tag in ("print", "graph") or "file" in entry.attributes:
-            kind, name = entry.attributes.get("class"), entry.need("file", source).strip()
+    for entry in parse_xml(source, "graphcollection").iterdescendants():
+        if entry.tag in ("print", "graph") or "file" in entry.attrib:
+            kind, name = entry.get("class"), required(entry, "file", source).strip()
             path = plain_or_gzipped(source.path.parent / name.replace("\\", "/"))
-            yield path, kind and kind.strip(), entry.line
+            yield path, kind and kind.strip(), entry.sourceline
 
 
 def read_cxl(source: Source) -> list[nx.Graph]:
@@ -54,45 +55,46 @@ def read_cxl(source: Source) -> list[nx.Graph]:
 def _graph(element: Element, source: Source) -> nx.Graph:
     about = _attributes(element, source, "node", "edge")
     draft = Draft(source)
-    draft.attributes = {"id": element.attributes.get("id", ""), **about}
-    mode = element.attributes.get("edgemode", "directed").strip().lower()
+    draft.attributes = {"id": element.get("id", ""), **about}
+    mode = element.get("edgemode", "directed").strip().lower()
     if mode not in _IS_DIRECTED:
-        raise source.error(f"the edgemode {mode!r} is unknown", element.line)
-    for child in element.children:
+        raise source.error(f"the edgemode {mode!r} is unknown", element.sourceline)
+    for child in element:
         if child.tag == "node":
-            draft.add_node(child.need("id", source), _attributes(child, source), child.line)
+            draft.add_node(
+                required(child, "id", source), _attributes(child, source), child.sourceline
+            )
         elif child.tag == "edge":
-            if (
-                child.attributes.get("isdirected", "").lower()
-                == str(not _IS_DIRECTED[mode]).lower()
-            ):
-                raise source.error("directed and undirected edges cannot be mixed", child.line)
-            ends = child.need("from", source), child.need("to", source)
-            draft.add_edge(*ends, _attributes(child, source), child.line)
+            if child.get("isdirected", "").lower() == str(not _IS_DIRECTED[mode]).lower():
+                raise source.error(
+                    "directed and undirected edges cannot be mixed", child.sourceline
+                )
+            ends = required(child, "from", source), required(child, "to", source)
+            draft.add_edge(*ends, _attributes(child, source), child.sourceline)
     return draft.graph(_IS_DIRECTED[mode])
 
 
 def _attributes(element: Element, source: Source, *others: str) -> dict[str, Any]:
     check_children(element, {"attr", "type", *others}, source)
     found: dict[str, Any] = {}
-    for attribute in (child for child in element.children if child.tag == "attr"):
-        name = attribute.need("name", source)
-        if name in found or len(attribute.children) != 1:
-            raise source.error(f"the attribute {name!r} must have one value", attribute.line)
-        found[name] = _value(attribute.children[0], source)
+    for attribute in (child for child in element if child.tag == "attr"):
+        name = required(attribute, "name", source)
+        if name in found or len(attribute) != 1:
+            raise source.error(f"the attribute {name!r} must have one value", attribute.sourceline)
+        found[name] = _value(attribute[0], source)
     return found
 
 
 def _value(element: Element, source: Source) -> Any:
     if element.tag in _COLLECTIONS:
-        return _COLLECTIONS[element.tag](_value(child, source) for child in element.children)
+        return _COLLECTIONS[element.tag](_value(child, source) for child in element)
     check_children(element, set(), source)
-    whole = "".join(element.pieces)
+    whole = element.text or ""
     text = whole.strip()
     try:
         match element.tag:
             case "string" | "enum":
-                return whole if element.attributes.get("xml:space") == "preserve" else text
+                return whole if element.get(_XML_SPACE) == "preserve" else text
             case "int" | "integer":  # IAM's proteins keep their sequences in <int>.
                 return text if text.isalpha() else int(text)
             case "float" | "double":
@@ -100,8 +102,8 @@ def _value(element: Element, source: Source) -> Any:
             case "bool" | "boolean":
                 return {"true": True, "false": False}[text.lower()]
     except (KeyError, ValueError):
-        raise source.error(f"{text!r} is no <{element.tag}>", element.line) from None
-    raise source.error(f"values of the type <{element.tag}> are not supported", element.line)
+        raise source.error(f"{text!r} is no <{element.tag}>", element.sourceline) from None
+    raise source.error(f"values of the type <{element.tag}> are not supported", element.sourceline)
 
 
 def gxl_text(graphs: Sequence[nx.Graph]) -> str:

@@ -13,6 +13,7 @@ from gmatch.checks import graph_list
 from gmatch.files import write_atomically
 from gmatch.formats.folders import read_folder
 from gmatch.formats.gxl import gxl_text
+from gmatch.formats.options import ReadOptions
 from gmatch.formats.source import MOST_BYTES, GraphFileError, Source
 from gmatch.formats.table import BY_SUFFIX, FORMATS, format_of, read_file
 from gmatch.formats.tve import tve_text
@@ -34,25 +35,49 @@ def _without_collection() -> Iterator[None]:
 
 @_without_collection()
 def read_graphs(
-    path: str | os.PathLike[str], format: str | None = None, *, directed: bool = False
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    *,
+    directed: bool = False,
+    delimiter: str | None = None,
 ) -> list[nx.Graph]:
-    """The graphs in a file, a gzipped file, or a folder and its subfolders.
+    """Read the graphs in a file, a gzipped file, or a folder and its subfolders.
 
     Args:
+        path: The file or folder.
         format: "gxl", "cxl", "tve", "tudataset", "json", "graphml", "gexf", "gml", "edgelist",
             "csv", "sdf" or "smiles". By default it follows from the name of each file.
         directed: Whether edges have directions, in the formats that cannot say.
+        delimiter: The character between the cells of a table; " " stands for any white space.
+            By default it is found from the first lines.
+
+    Returns:
+        The graphs in the file's order, at least one. Each has a `name`: the one in the file, or
+        else the file's own.
 
     Raises:
-        GraphFileError: A file is broken, ambiguous or too large.
+        GraphFileError: A file is broken, ambiguous or too large, or there is no graph.
+        FileNotFoundError: There is nothing at `path`.
+        ValueError: The format is unknown, or an option has a value that it cannot take.
+        ModuleNotFoundError: The file holds molecules, and RDKit is not installed.
+
+    Example:
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "roads.csv")
+        ...     _ = path.write_text("source,target,km\\nBern,Thun,27.5\\n")
+        ...     [roads] = read_graphs(path)
+        >>> roads.name, roads.edges["Bern", "Thun"]
+        ('roads', {'km': 27.5})
     """
+    options = ReadOptions(directed=directed, delimiter=delimiter)
     if format is not None and format not in FORMATS:
         raise ValueError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     path = Path(path).expanduser()
     if path.is_dir():
-        graphs = read_folder(path, format, directed)
+        graphs = read_folder(path, format, options)
     elif path.exists():
-        source = Source(path, directed)
+        source = Source(path, options)
         if source.suffix in _ARCHIVES:
             raise source.error("unpack it first; only gzipped files are read as they are")
         if (name := format or format_of(source)) is None:
@@ -80,6 +105,30 @@ def write_graphs(
     GXL keeps every attribute. `t/v/e` text keeps the two named ones, and numbers the nodes from 0.
     It warns of what it leaves out. A value that would not be read back the same is refused, and
     an existing file is replaced only by a whole new one.
+
+    Args:
+        graphs: NetworkX graphs, at least one.
+        path: The file to write.
+        format: "gxl" or "tve". By default it follows from the name: .gxl, or .tve, .lg or .txt.
+        node_label: The node attribute that `t/v/e` text keeps.
+        edge_label: The edge attribute that `t/v/e` text keeps.
+
+    Returns:
+        None.
+
+    Raises:
+        TypeError: `graphs` is not a list of graphs.
+        ValueError: The format cannot be written or cannot hold these graphs, there are none, or
+            the file would be too large to read back.
+        OSError: The file cannot be written.
+
+    Example:
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "rings.gxl")
+        ...     write_graphs([nx.cycle_graph(5), nx.cycle_graph(6)], path)
+        ...     [len(graph) for graph in read_graphs(path)]
+        [5, 6]
     """
     graphs, target = graph_list(graphs), Source(Path(path).expanduser())
     name = format or ("tve" if target.suffix == ".txt" else BY_SUFFIX.get(target.suffix))

@@ -4,11 +4,13 @@ import ast
 import csv
 import io
 import re
-from itertools import chain
+from itertools import islice
 from typing import Any, NamedTuple
 
 from gmatch.formats.source import Source
 
+_SEPARATORS = "\t;,|"  # By preference. Commas come late, as they also mark decimals.
+_SAMPLE_LINES = 100
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _COMMENT = re.compile(r"\s*[#%]+\s")  # With a space, as "#python" may be a node.
@@ -25,22 +27,37 @@ class Row(NamedTuple):
 
 def separator_of(source: Source, is_csv: bool) -> str | None:
     """None stands for any white space."""
-    lines = (_QUOTED.sub('""', line) for _, line in source.lines())
-    first = next(lines, "")
-    if re.fullmatch("sep=.", first, re.IGNORECASE):
-        return first[-1]
-    if is_csv:  # A title may have none. Commas come last, as they also mark decimals.
-        marks = (mark for line in chain([first], lines) for mark in "\t;,|" if mark in line)
-        return next(marks, None)
-    if any(_COMMENT_OR_DICT.search(line) for _, line in source.lines()):
-        first = _COMMENT_OR_DICT.split(first)[0].replace("\t", " ")
-    elif "\t" in first and " " in source.text:
-        # Only tabs can set apart names with spaces. But "a b<tab>0.5" is a weighted edge.
-        rest = [first, *lines]
-        if all("\t" in line for line in rest) and not all(map(_WEIGHTED_EDGE.fullmatch, rest)):
-            return "\t"
-    ends = "".join(first.split()[:2])
-    return next((mark for mark in ";,|" if mark in ends), None)
+    if source.options.delimiter is not None:
+        return None if source.options.delimiter == " " else source.options.delimiter
+    lines = [_QUOTED.sub("x", line) for _, line in islice(source.lines(), _SAMPLE_LINES)]
+    if lines and re.fullmatch("sep=.", lines[0], re.IGNORECASE):  # As Excel declares it.
+        return lines[0][-1]
+    if is_csv:  # Line by line, since a title has none, and spreadsheets cut rows short.
+        return next(filter(None, map(_sniffed, lines)), None)
+    if _has_names_with_spaces(source):
+        return "\t"
+    ends = _COMMENT_OR_DICT.split(lines[0])[0].split()[:2] if lines else []
+    return _sniffed("".join(ends))
+
+
+def _sniffed(line: str) -> str | None:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    try:
+        return sniffer.sniff(re.sub("[\"']", "", line), _SEPARATORS).delimiter
+    except csv.Error:
+        return None
+
+
+def _has_names_with_spaces(source: Source) -> bool:
+    """Only tabs can set such names apart. But "a b<tab>0.5" is a weighted edge."""
+    is_weighted = True
+    for _, line in source.lines():
+        plain = _QUOTED.sub("x", line)
+        if "\t" not in plain or _COMMENT_OR_DICT.search(line):
+            return False
+        is_weighted = is_weighted and _WEIGHTED_EDGE.fullmatch(plain) is not None
+    return not is_weighted and " " in source.text
 
 
 def spaced_rows(source: Source) -> list[Row]:

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from gmatch.formats.options import DEFAULTS, ReadOptions
+
 MOST_BYTES = 256 * 2**20
 MOST_DEPTH = 50
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|([\[{])|([\]}])')
@@ -18,12 +20,30 @@ _NUMBER = re.compile(r"[-+]?([0-9]++\.?[0-9]*+|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 class GraphFileError(ValueError):
-    """A graph file is broken, ambiguous or past a limit. The message names the file and line."""
+    """A graph file is broken, ambiguous or past a limit.
+
+    It is a `ValueError`. The message names the file and, where the fault has one, the line. For
+    an ambiguous file it also says what settles the doubt.
+
+    Args:
+        *args: The message, as for any exception.
+
+    Example:
+        >>> import pathlib, tempfile, gmatch
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "roads.edges")
+        ...     _ = path.write_text("Bern Thun\\nSpiez\\n")
+        ...     try:
+        ...         gmatch.read_graphs(path)
+        ...     except gmatch.GraphFileError as error:
+        ...         print(str(error).removeprefix(folder)[1:])
+        roads.edges, line 2: an edge needs two ends, not ['Spiez']
+    """
 
 
 class Source:
-    def __init__(self, path: Path, directed: bool = False) -> None:
-        self.path, self.directed = path, directed
+    def __init__(self, path: Path, options: ReadOptions = DEFAULTS) -> None:
+        self.path, self.options, self.directed = path, options, options.directed
         self.is_gzipped = path.suffix.lower() == ".gz"
         inner = path.with_suffix("") if self.is_gzipped else path
         self.stem, self.suffix = inner.stem, inner.suffix.lower()

@@ -1,5 +1,6 @@
 """GraphML, GEXF and GML. NetworkX reads them, after checks for what it would let pass."""
 
+import codecs
 import io
 import re
 from typing import Any
@@ -8,7 +9,7 @@ import networkx as nx
 
 from gmatch.formats.draft import Draft
 from gmatch.formats.source import Source
-from gmatch.formats.xml_tree import Element, check_children, parse_xml, trimmed
+from gmatch.formats.xml_tree import Element, check_children, parse_xml, required
 
 _NUMBERS = {"int": int, "integer": int, "long": int, "float": float, "double": float}
 _IN_GML = re.compile(r'"[^"]*"|(#.*)|(?<![\w.])([0-9]++)([eE][-+]?[0-9]+)')
@@ -17,15 +18,15 @@ _IN_GML = re.compile(r'"[^"]*"|(#.*)|(?<![\w.])([0-9]++)([eE][-+]?[0-9]+)')
 def read_graphml(source: Source) -> list[nx.Graph]:
     root = parse_xml(source, "graphml")
     kinds = {
-        key.need("id", source): key.attributes.get("attr.type", "") for key in root.walk("key")
+        required(key, "id", source): key.get("attr.type", "") for key in root.iterdescendants("key")
     }
-    for data in root.walk("data"):
-        text = "" if data.children else "".join(data.pieces)
-        _check_value(source, kinds.get(data.need("key", source)), text, data.line)
-    for element in root.walk("graph"):
+    for data in root.iterdescendants("data"):
+        text = "" if len(data) else data.text or ""
+        _check_value(source, kinds.get(required(data, "key", source)), text, data.sourceline)
+    for element in root.iterdescendants("graph"):
         check_children(element, {"node", "edge", "data", "desc"}, source)
     drafts = _skeletons(source, root, "edgedefault")
-    content, reader = trimmed(source)[0], nx.GraphMLReader()
+    content, reader = _trimmed(source), nx.GraphMLReader()
     with source.errors_named("GraphML"):
         # Only `read_graphml` copes with a missing namespace, but it stops after one graph.
         graphs = list(reader(string=content)) or [nx.read_graphml(io.BytesIO(content))]
@@ -43,24 +44,28 @@ def read_gexf(source: Source) -> list[nx.Graph]:
     root = parse_xml(source, "gexf")
     for tag in "node", "edge":
         kinds = {"weight": "double"}
-        groups = (each for each in root.walk("attributes") if each.attributes.get("class") == tag)
-        for attribute in (each for group in groups for each in group.walk("attribute")):
-            kinds[attribute.need("id", source)] = attribute.need("type", source)
-            if (tag, attribute.need("title", source)) == ("node", "label"):
+        groups = (each for each in root.iterdescendants("attributes") if each.get("class") == tag)
+        for attribute in (each for group in groups for each in group.iterdescendants("attribute")):
+            kinds[required(attribute, "id", source)] = required(attribute, "type", source)
+            if (tag, required(attribute, "title", source)) == ("node", "label"):
                 reason = "each node's own label would overwrite this attribute; rename it"
-                raise source.error(reason, attribute.line)
-        for group in root.walk(f"{tag}s"):
+                raise source.error(reason, attribute.sourceline)
+        for group in root.iterdescendants(f"{tag}s"):
             check_children(group, {tag}, source)
-            for value in group.walk("attvalue"):
-                kind = kinds.get(value.need("for", source))
-                _check_value(source, kind, value.need("value", source), value.line)
+            for value in group.iterdescendants("attvalue"):
+                kind = kinds.get(required(value, "for", source))
+                _check_value(source, kind, required(value, "value", source), value.sourceline)
     drafts = _skeletons(source, root, "defaultedgetype")
     with source.errors_named("GEXF"):
-        graph = nx.read_gexf(io.BytesIO(trimmed(source)[0]))
+        graph = nx.read_gexf(io.BytesIO(_trimmed(source)))
     for attributes in graph.nodes.values():
         if attributes.get("label", "") is None:
             del attributes["label"]
     return _completed(source, [graph], drafts, {})
+
+
+def _trimmed(source: Source) -> bytes:
+    return source.content.removeprefix(codecs.BOM_UTF8).lstrip()
 
 
 def _check_value(source: Source, kind: str | None, text: str, line: int) -> None:
@@ -76,16 +81,21 @@ def _check_value(source: Source, kind: str | None, text: str, line: int) -> None
 def _skeletons(source: Source, root: Element, direction: str) -> list[Draft]:
     """The nodes and edges that each graph must come out with."""
     drafts = []
-    for graph in root.walk("graph"):
-        if (nested := next(graph.walk("graph"), None)) is not None:
-            raise source.error("graphs inside graphs are not supported", nested.line)
-        if graph.attributes.get(direction) not in (None, "directed", "undirected", "mutual"):
-            raise source.error(f"{direction} must be 'directed' or 'undirected'", graph.line)
+    for graph in root.iterdescendants("graph"):
+        if (nested := next(graph.iterdescendants("graph"), None)) is not None:
+            raise source.error("graphs inside graphs are not supported", nested.sourceline)
+        if graph.get(direction) not in (None, "directed", "undirected", "mutual"):
+            raise source.error(f"{direction} must be 'directed' or 'undirected'", graph.sourceline)
         draft = Draft(source)
-        for node in graph.walk("node"):
-            draft.add_node(node.need("id", source), {}, node.line)
-        for edge in graph.walk("edge"):
-            draft.add_edge(edge.need("source", source), edge.need("target", source), {}, edge.line)
+        for node in graph.iterdescendants("node"):
+            draft.add_node(required(node, "id", source), {}, node.sourceline)
+        for edge in graph.iterdescendants("edge"):
+            draft.add_edge(
+                required(edge, "source", source),
+                required(edge, "target", source),
+                {},
+                edge.sourceline,
+            )
         draft.check_ends()
         drafts.append(draft)
     return drafts

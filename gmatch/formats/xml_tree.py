@@ -1,81 +1,81 @@
-"""XML as a tree with line numbers. No DTD is fetched, and no entity is expanded."""
+"""XML through lxml, which is told to fetch no DTD and to expand no entity."""
 
 import codecs
+import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from xml.parsers import expat
+from collections.abc import Collection
+from typing import Any, TypeAlias
 
 from gmatch.formats.source import MOST_DEPTH, GraphFileError, Source
 
-_ENTITY_IN_TAG = re.compile(rb"<\w[^<>]*?&(?!(?:amp|lt|gt|quot|apos);)([\w.:-]+);")
+Element: TypeAlias = Any  # One of lxml's, which is imported only on use.
 
-
-@dataclass(slots=True)
-class Element:
-    tag: str  # In lower case, without a prefix.
-    attributes: dict[str, str]
-    line: int
-    children: list["Element"]
-    pieces: list[str]
-
-    def walk(self, tag: str | None) -> Iterator["Element"]:
-        for child in self.children:
-            if tag in (None, child.tag):
-                yield child
-            yield from child.walk(tag)
-
-    def need(self, name: str, source: Source) -> str:
-        if name not in self.attributes:
-            raise source.error(f"<{self.tag}> lacks its {name!r}", self.line)
-        return self.attributes[name]
-
-
-def check_children(element: Element, allowed: set[str], source: Source) -> None:
-    for child in element.children:
-        if child.tag not in allowed:
-            raise source.error(f"<{child.tag}> inside <{element.tag}> is not supported", child.line)
-
-
-def trimmed(source: Source) -> tuple[bytes, int]:
-    """The content without the blank lines that XML forbids before it, and their number."""
-    content = source.content.removeprefix(codecs.BOM_UTF8).lstrip()
-    return content, source.content.count(b"\n", 0, len(source.content) - len(content))
+_LATE_DECLARATION = re.compile(rb"\A(\s+)(<\?xml[^>]*>)")
 
 
 def parse_xml(source: Source, root: str) -> Element:
-    parser, (content, skipped) = expat.ParserCreate(), trimmed(source)
-    open_elements = [Element("", {}, 0, [], [])]
+    """The top element. Every tag is in lower case, and without its namespace."""
+    from lxml import etree
 
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        line = parser.CurrentLineNumber + skipped
-        if len(open_elements) > MOST_DEPTH:
-            raise source.error(f"elements nest deeper than the limit of {MOST_DEPTH}", line)
-        element = Element(tag.rpartition(":")[2].lower(), attributes, line, [], [])
-        open_elements[-1].children.append(element)
-        open_elements.append(element)
-
-    def refuse_entity(name: str, *_: object, line: int | None = None) -> None:
-        line = (line or parser.CurrentLineNumber) + skipped
-        raise source.error(f"the entity {name!r} is never expanded; write its text out", line)
-
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _tag: open_elements.pop()
-    parser.CharacterDataHandler = lambda text: open_elements[-1].pieces.append(text)
-    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    # XML forbids blank lines before its declaration. Behind it they keep the line numbers.
+    content = _LATE_DECLARATION.sub(rb"\2\1", source.content.removeprefix(codecs.BOM_UTF8))
+    events = etree.iterparse(
+        io.BytesIO(content),
+        events=("start", "end"),
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        huge_tree=True,  # For long texts, such as yEd's pictures. The limits are our own.
+        recover=True,  # GXL leaves its prefix "xlink" to the DTD. Other faults are in the log.
+    )
+    depth = 0
     try:
-        parser.Parse(content, True)
-    except expat.ExpatError as error:
-        reason = f"it is not well-formed XML: {expat.ErrorString(error.code)}"
-        raise source.error(reason, error.lineno + skipped) from error
+        for event, element in events:
+            depth += 1 if event == "start" else -1
+            if depth > MOST_DEPTH:
+                reason = f"elements nest deeper than the limit of {MOST_DEPTH}"
+                raise source.error(reason, element.sourceline)
+            if event == "end":
+                element.tag = element.tag.rpartition("}")[2].rpartition(":")[2].lower()
+            elif depth == 1 and (dtd := element.getroottree().docinfo.internalDTD) is not None:
+                for entity in dtd.iterentities():
+                    line = content.count(b"\n", 0, max(0, content.find(b"<!ENTITY"))) + 1
+                    raise _entity_error(source, f"the entity {entity.name!r}", line)
     except GraphFileError:
         raise
-    except (LookupError, ValueError) as error:
-        raise source.error(f"its encoding cannot be read ({error}); save it as UTF-8", 1) from error
-    # After a DOCTYPE, expat drops an unknown entity from an attribute's value without a word.
-    if b"&" in content and b"<!DOCTYPE" in content and (found := _ENTITY_IN_TAG.search(content)):
-        refuse_entity(found[1].decode(), line=content.count(b"\n", 0, found.end()) + 1)
-    [top] = open_elements[0].children
+    except (etree.XMLSyntaxError, ValueError) as error:
+        _check_log(source, events.error_log)
+        raise source.error(f"it is not well-formed XML: {error}") from error
+    _check_log(source, events.error_log)
+    if (top := events.root) is None:
+        raise source.error("it holds no XML")
     if top.tag != root:
-        raise source.error(f"it begins with <{top.tag}>, and not with <{root}>", top.line)
+        raise source.error(f"it begins with <{top.tag}>, and not with <{root}>", top.sourceline)
     return top
+
+
+def _check_log(source: Source, log: Any) -> None:
+    for entry in log:
+        if entry.type_name.endswith("UNDECLARED_ENTITY"):
+            raise _entity_error(source, f"{entry.message}, and an entity", entry.line)
+        if entry.level_name == "FATAL":
+            raise source.error(f"it is not well-formed XML: {entry.message.strip()}", entry.line)
+
+
+def _entity_error(source: Source, subject: str, line: int) -> GraphFileError:
+    return source.error(f"{subject} is never expanded; write its text out", line)
+
+
+def required(element: Element, name: str, source: Source) -> str:
+    if (value := element.get(name)) is None:
+        raise source.error(f"<{element.tag}> lacks its {name!r}", element.sourceline)
+    return value
+
+
+def check_children(element: Element, allowed: Collection[str], source: Source) -> None:
+    for child in element:
+        if child.tag not in allowed:
+            reason = f"<{child.tag}> inside <{element.tag}> is not supported"
+            raise source.error(reason, child.sourceline)

@@ -106,3 +106,11 @@ def test_directions_and_repeats(read):
     assert list(read("g.txt", "1 2\n2 1\n", directed=True)[0].edges) == [(1, 2), (2, 1)]
     [gephi] = read("g.csv", "Source,Target,Type\n2,1,Directed\n")
     assert (type(gephi), list(gephi.edges(data=True))) == (nx.DiGraph, [(2, 1, {})])
+
+
+def test_a_delimiter_settles_the_cells(read):
+    [graph] = read("g.csv", "from,to,a;b\n1,2,x;y\n", delimiter=",")
+    assert list(graph.edges(data=True)) == [(1, 2, {"a;b": "x;y"})]
+    assert list(read("g.txt", "a,b c\n", delimiter=" ")[0]) == ["a,b", "c"]
+    with pytest.raises(ValueError, match="one character"):
+        read("g.txt", "1::2\n", delimiter="::")

@@ -111,3 +111,18 @@ def test_gzip_is_unpacked_only_up_to_the_limit(refused, monkeypatch):
 def test_pickles_are_not_read(tmp_path, refused):
     refused("g.gpickle", pickle.dumps(nx.path_graph(2)), None, "does not tell its format")
     assert len(gmatch.read_graphs(save(tmp_path, {"g.gxl": GXL}))) == 1
+
+
+@pytest.mark.parametrize("use", ['<gxl a="&e9;"/>', "<gxl>&e9;</gxl>"])
+def test_entities_of_entities_are_refused_at_once(read, use):
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    with pytest.raises(gmatch.GraphFileError, match="entity"):
+        read("g.gxl", f'<!DOCTYPE gxl [<!ENTITY e0 "text">{entities}]>{use}')
+
+
+def test_an_undeclared_prefix_is_let_pass_and_hides_no_fault(read, refused):
+    text = with_doctype("g.gxl", 'SYSTEM "x.dtd"')
+    text = text.replace('"0"><attr', '"0">' + '<type xlink:href="a"/>' * 300 + "<attr")
+    assert outline(read("g.gxl", text)[0]) == FILES["g.gxl"][1]
+    refused("g.gxl", text.replace("</graph>", "</grahp>"), 9, "not well-formed")
+    refused("g.gxl", text.replace('id="2"', 'id="2&e;"'), 6, "never expanded")
