@@ -30,5 +30,21 @@ def gather_runs(start: Ints, runs: Ints) -> tuple[Ints, Ints]:
 
 
 def run_sums(values: Floats, start: Ints) -> Floats:
-    runs = np.repeat(np.arange(len(start) - 1), np.diff(start))
-    return np.bincount(runs, values[start[0] : start[-1]], len(start) - 1).astype(np.float64)
+    return np.bincount(run_of_item(start), values[start[0] : start[-1]], len(start) - 1).astype(
+        np.float64
+    )
+
+
+def run_of_item(start: Ints) -> Ints:
+    """The run that each item is in."""
+    return np.repeat(np.arange(len(start) - 1), np.diff(start))
+
+
+def number_rows(rows: np.ndarray) -> tuple[Ints, Ints]:
+    """Number the distinct rows as they first come: where each first is, and each row's number."""
+    order = np.lexsort(rows.T)
+    is_new = np.ones(len(rows), bool)
+    is_new[1:] = (rows[order[1:]] != rows[order[:-1]]).any(1)
+    is_first, first_of_row = np.zeros(len(rows), bool), np.empty(len(rows), np.int64)
+    is_first[order[is_new]], first_of_row[order] = True, order[is_new][is_new.cumsum() - 1]
+    return np.flatnonzero(is_first), (is_first.cumsum() - 1)[first_of_row]

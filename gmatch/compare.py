@@ -12,10 +12,11 @@ from gmatch.checks import check_graph
 from gmatch.classical.heuristics.bipartite import fill_cost_matrix
 from gmatch.classical.jit import run_soonest
 from gmatch.costs import Costs, are_constant, costs_or_default
-from gmatch.edits import FrozenDict, list_edits
+from gmatch.edits import list_edits, mapping_of
 from gmatch.packing.comparison import Comparison
 from gmatch.parallel.threads import Clock, run_on_threads
 from gmatch.result import Match
+from gmatch.snapshots import GraphSnapshots
 from gmatch.solving.answers import Need
 from gmatch.solving.methods.bipartite import riesen_bunke_matrix
 from gmatch.solving.options import Options
@@ -113,18 +114,18 @@ def match(
     """
     options = Options.among(locals())
     pair_solver = _solver_for(G1, G2, options, pinned, Need.ALL)
+    comparison, graphs = pair_solver.comparison, GraphSnapshots([G1, G2])
     answers = pair_solver.solve_only_pair()
-    targets = list(G2)
-    mapping = FrozenDict((u, targets[j]) for u, j in zip(G1, answers.maps, strict=True) if j >= 0)
-    distance = float(answers.distances[0])
+    distance, last = float(answers.distances[0]), len(comparison.right.sizes) - 1
+    edits: Any = partial(list_edits, graphs, comparison.detached(), (0, last), answers.maps)
     return Match(
         distance=distance,
         lower_bound=float(answers.lower[0]),
         upper_bound=float(answers.upper[0]),
-        normalized=_normalized(distance, pair_solver.comparison),
+        normalized=_normalized(distance, comparison),
         estimate=next((value for value in answers.estimate.tolist() if not np.isnan(value)), None),
-        mapping=mapping,
-        edits=list_edits(G1, G2, mapping, pair_solver.comparison),
+        mapping=mapping_of(G1, G2, answers.maps),
+        edits=edits,
         _needs_multigraph=G2.is_multigraph(),
     )
 

@@ -11,15 +11,19 @@ import numpy as np
 Attributes = Mapping[Any, Any]
 OPERATIONS = ("node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins")
 METRICS = ("euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine")
+#: A cost such as 1 - cos, in single precision, can come out this far below 0.
+_ROUNDED_ZERO = -1e-6
 
 
-def checked_cost(value: Any, operation: str) -> float:
+def checked_cost(value: Any, operation: str, is_computed: bool = False) -> float:
     """`value` as a float, if `operation` may cost that much."""
-    if not isinstance(value, Real | np.bool_):
+    if type(value) not in (float, int) and not isinstance(value, Real | np.bool_):
         raise TypeError(f"the cost {operation} must be a number, not {value!r}")
     cost = float(value)
     if math.isnan(cost):
         raise ValueError(f"the cost {operation} is NaN")
+    if _ROUNDED_ZERO < cost < 0 and is_computed:
+        return 0.0
     if cost < 0:
         raise ValueError(f"the cost {operation} is negative: {cost!r}")
     if cost == math.inf and not operation.endswith(("sub", "mismatch")):

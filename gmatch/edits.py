@@ -1,22 +1,21 @@
 """The edit path that a node map induces, as operations that people can read and apply."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, NoReturn
 
 import networkx as nx
 
-from gmatch.arrays import Floats
+from gmatch.arrays import Ints
 from gmatch.costs import Attributes, Distance
 from gmatch.packing.comparison import Comparison
-from gmatch.packing.graphs import parallel_edges
-from gmatch.packing.kinds import Kinds
-from gmatch.packing.maps import pair_edges
-from gmatch.packing.prices import price, substitution_costs
+from gmatch.packing.kinds import Pricing
+from gmatch.packing.maps import pair_edges, pair_nodes
 
 Operation = Literal["node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins"]
+_ORDER = "edge_del", "node_del", "node_sub", "edge_sub", "node_ins", "edge_ins"
 _VERBS = {"sub": "substitute", "del": "delete", "ins": "insert"}
-_MOST_PRICED_AT_ONCE = 250_000
 
 
 class FrozenDict(dict[Any, Any]):
@@ -66,106 +65,73 @@ class Edit:
         return f" [{listed}]" if listed else ""
 
 
-class _Lister:
-    """Prices the nodes, or the edges. It needs no table, which large graphs may not have."""
-
-    def __init__(self, left: Kinds, right: Kinds, lists_all: bool) -> None:
-        self.left, self.right, self.lists_all = left, right, lists_all
-        self._delete = self._prices(range(1, len(left.kinds)), [])[:, 0].tolist()
-        self._insert = self._prices([], range(1, len(right.kinds)))[0].tolist()
-        self._table = None
-        is_small = 0 < (len(left.kinds) - 1) * (len(right.kinds) - 1) <= _MOST_PRICED_AT_ONCE
-        if is_small and not callable(left.pricing.substitute):
-            self._table = substitution_costs(left.pricing, left.kinds[1:], right.kinds[1:])
-        pricing = left.pricing
-        names = [] if pricing.label is None else [pricing.label]
-        names += [
-            n for cost in pricing.costs if isinstance(cost, Distance) for n in cost.attributes
-        ]
-        self.shown = None if any(map(callable, pricing.costs)) else tuple(dict.fromkeys(names))
-
-    def _prices(self, ours: Iterable[int], theirs: Iterable[int]) -> Floats:
-        kinds = [self.left.kinds[k] for k in ours], [self.right.kinds[k] for k in theirs]
-        return price(self.left.pricing, *kinds)
-
-    def _cost(self, ours: int, theirs: int) -> float:
-        """Of the edit between two kinds, where 0 is nothing."""
-        if not ours or not theirs:
-            return self._delete[ours] + self._insert[theirs]
-        if self._table is not None:
-            return float(self._table[ours - 1, theirs - 1])
-        kinds = [self.left.kinds[ours]], [self.right.kinds[theirs]]
-        return float(substitution_costs(self.left.pricing, *kinds)[0, 0])
-
-    def edit(
-        self, source: Any, before: Attributes | None, target: Any, after: Attributes | None
-    ) -> Iterator[Edit]:
-        """The edit, unless it is free and changes nothing that counts."""
-        ours = 0 if before is None else self.left.number(before)
-        cost = self._cost(ours, 0 if after is None else self.right.number(after))
-        verb = "ins" if before is None else "del" if after is None else "sub"
-        if (
-            cost
-            or self.lists_all
-            or before is None
-            or after is None
-            or self.left.key(before) != self.right.key(after)
-        ):
-            kind: Any = f"{self.left.pricing.element}_{verb}"
-            old, new = (None if each is None else FrozenDict(each) for each in (before, after))
-            yield Edit(kind, source, target, cost, old, new, _shown=self.shown)
-
-    def _pair_up(self, ours: list[Attributes], theirs: list[Attributes]) -> list[int]:
-        """The position in `theirs` that replaces each of `ours` at least cost, or -1."""
-        if not ours or not theirs:
-            return [-1] * len(ours)
-        if len(ours) == len(theirs) == 1:
-            a, b = self.left.number(ours[0]), self.right.number(theirs[0])
-            return [0 if self._cost(a, b) <= self._delete[a] + self._insert[b] else -1]
-        kinds = list(map(self.left.number, ours)), list(map(self.right.number, theirs))
-        return pair_edges(self.left, self.right, *kinds)
-
-    def bundle(self, ours: dict[Any, Attributes], theirs: dict[Any, Attributes]) -> Iterator[Edit]:
-        sources, targets = list(ours), list(theirs)
-        partners = self._pair_up(list(ours.values()), list(theirs.values()))
-        for source, partner in zip(sources, partners, strict=True):
-            target = targets[partner] if partner >= 0 else None
-            yield from self.edit(source, ours[source], target, theirs.get(target))
-        for position in sorted(set(range(len(targets))).difference(partners)):
-            yield from self.edit(None, None, targets[position], theirs[targets[position]])
-
-
 def list_edits(
-    first: nx.Graph,
-    second: nx.Graph,
-    mapping: Mapping[Hashable, Hashable],
+    graphs: Sequence[nx.Graph],
     comparison: Comparison,
+    positions: tuple[int, int],
+    partner: Ints,
     *,
     lists_all: bool = False,
 ) -> tuple[Edit, ...]:
     """The edits in an order in which they can be made: deletions, substitutions, insertions.
 
-    `lists_all` keeps the substitutions that cost and change nothing.
+    The two graphs were packed at `positions`. `lists_all` keeps the substitutions that cost and
+    change nothing.
     """
-    left, right = comparison.left, comparison.right
-    nodes = _Lister(left.node_kinds, right.node_kinds, lists_all)
-    edges = _Lister(left.edge_kinds, right.edge_kinds, lists_all)
-    source_of = {target: source for source, target in mapping.items()}
-    edits: list[Edit] = []
-    for u, attributes in first._node.items():
-        v = mapping.get(u)
-        edits += nodes.edit(u, attributes, v, second._node.get(v))
-    for v, attributes in second._node.items():
-        if v not in source_of:
-            edits += nodes.edit(None, None, v, attributes)
-    for u, v in dict.fromkeys(first.edges()):
-        theirs = parallel_edges(second, mapping[u], mapping.get(v)) if u in mapping else {}
-        edits += edges.bundle(parallel_edges(first, u, v), theirs)
-    for u, v in dict.fromkeys(second.edges()):
-        if not first.has_edge(source_of.get(u), source_of.get(v)):
-            edits += edges.bundle({}, parallel_edges(second, u, v))
-    order = ["edge_del", "node_del", "node_sub", "edge_sub", "node_ins", "edge_ins"]
-    return tuple(sorted(edits, key=lambda edit: order.index(edit.kind)))
+    edits: dict[str, list[Edit]] = {kind: [] for kind in _ORDER}
+    mapping = mapping_of(graphs[0], graphs[1], partner)
+    for prices, pair, listed in zip(
+        comparison.prices, (pair_nodes, pair_edges), (_nodes, _edges), strict=True
+    ):
+        pairing, shown = pair(comparison, *positions, partner), _counted_names(prices.pricing)
+        is_idle = (
+            (pairing.cost == 0) & (pairing.ours >= 0) & (pairing.theirs >= 0) & (not lists_all)
+        )
+        is_idle[is_idle] = prices.are_alike(
+            pairing.our_kinds[is_idle], pairing.their_kinds[is_idle]
+        )
+        ours, theirs = ([*listed(graph), (None, None)] for graph in graphs)
+        for i, j, cost in zip(*(column[~is_idle].tolist() for column in pairing[:3]), strict=True):
+            (source, before), (target, after) = ours[i], theirs[j]
+            if listed is _edges and i >= 0 and j >= 0:
+                target = mapping[source[0]], mapping[source[1]], *target[2:]
+            kind: Any = f"{prices.pricing.element}_{'ins' if i < 0 else 'del' if j < 0 else 'sub'}"
+            old, new = (None if each is None else FrozenDict(each) for each in (before, after))
+            edits[kind].append(Edit(kind, source, target, cost, old, new, _shown=shown))
+    return tuple(chain.from_iterable(edits.values()))
+
+
+def _nodes(graph: nx.Graph) -> Iterable[tuple[Any, Attributes]]:
+    return graph._node.items()
+
+
+def _edges(graph: nx.Graph) -> Iterator[tuple[Any, Attributes]]:
+    """In the order of packing."""
+    done: set[Hashable] = set()
+    for u in graph._node:
+        for v, edges in graph._adj[u].items():
+            if v in done:
+                continue
+            if graph.is_multigraph():
+                yield from (((u, v, key), attributes) for key, attributes in edges.items())
+            else:
+                yield (u, v), edges
+        if not graph.is_directed():
+            done.add(u)
+
+
+def _counted_names(pricing: Pricing) -> tuple[Hashable, ...] | None:
+    """The attributes that the costs read. None stands for all."""
+    names = [] if pricing.label is None else [pricing.label]
+    names += [n for cost in pricing.costs if isinstance(cost, Distance) for n in cost.attributes]
+    return None if any(map(callable, pricing.costs)) else tuple(dict.fromkeys(names))
+
+
+def mapping_of(first: nx.Graph, second: nx.Graph, partner: Ints) -> FrozenDict:
+    targets = list(second)
+    return FrozenDict(
+        (u, targets[j]) for u, j in zip(first, partner.tolist(), strict=True) if j >= 0
+    )
 
 
 def apply_edits(

@@ -21,7 +21,7 @@ class _Missing(Enum):
 MISSING = _Missing.MISSING
 
 
-class _Unhashable:
+class Unhashable:
     """Wraps a value that can only be compared."""
 
     def __init__(self, value: Any) -> None:
@@ -31,7 +31,7 @@ class _Unhashable:
         return 0
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, _Unhashable):
+        if not isinstance(other, Unhashable):
             return False
         return self.value is other.value or bool(self.value == other.value)
 
@@ -40,16 +40,18 @@ class _Unhashable:
 _NAN = (float, "nan")
 
 
-def label_key(label: Any, wrap: Callable[[Any], Hashable] = _Unhashable) -> Hashable:
+def is_tensor(value: Any) -> bool:
+    return hasattr(value, "tolist") and hasattr(value, "device")
+
+
+def label_key(label: Any, wrap: Callable[[Any], Hashable] = Unhashable) -> Hashable:
     """A hashable stand-in for `label`. Arrays and tensors count as the lists they hold.
 
     `wrap` stands in for any other value that cannot be hashed.
     """
     if isinstance(label, str | int | float):
         return label if label == label else _NAN
-    if isinstance(label, np.generic | np.ndarray) or (
-        hasattr(label, "tolist") and hasattr(label, "device")
-    ):
+    if isinstance(label, np.generic | np.ndarray) or is_tensor(label):
         plain = label.tolist()
         return label if isinstance(plain, np.generic) else label_key(plain, wrap)
     if isinstance(label, tuple | list):

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import Any
 
 import networkx as nx
 
@@ -50,10 +51,30 @@ class Match:
             raise ValueError("apply needs the G1 that was matched, but this graph differs from it")
         return apply_edits(G1, self.mapping, self.edits, self._needs_multigraph)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "edits": self.edits}
+
     def __str__(self) -> str:
         proof = "exact" if self.exact else f"between {self.lower_bound:g} and {self.upper_bound:g}"
         lines = [f"distance {self.distance:g} ({proof})", *(f"  {edit}" for edit in self.edits)]
         return "\n".join(lines)
+
+
+class _ListedOnUse:
+    """Takes a function in place of the edits: listing them can take longer than finding them."""
+
+    def __get__(self, found: Match | None, _owner: type) -> Any:
+        if found is None:
+            return self
+        if callable(edits := vars(found)["edits"]):
+            edits = vars(found)["edits"] = edits()
+        return edits
+
+    def __set__(self, found: Match, edits: Any) -> None:
+        vars(found)["edits"] = edits
+
+
+Match.edits = _ListedOnUse()  # type: ignore[assignment]
 
 
 def describes(found: Match, graph: nx.Graph, side: str) -> bool:

@@ -11,6 +11,7 @@ from gmatch.checks import graph_list
 from gmatch.costs import Costs
 from gmatch.extras import require
 from gmatch.matrices import pairwise
+from gmatch.snapshots import GraphSnapshots
 
 require("sklearn", "sklearn")
 
@@ -53,7 +54,7 @@ class GraphDistances(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         graphs = _graphs_in(X)
         if not graphs:
             raise ValueError("X holds no graphs")
-        self.graphs_, self._n_features_out = graphs, len(graphs)
+        self.graphs_, self._n_features_out = GraphSnapshots(graphs).graphs, len(graphs)
         return self
 
     def transform(self, X: Iterable[nx.Graph]) -> Floats:

@@ -49,7 +49,7 @@ def test_every_route_gives_a_true_match_on_small_pairs(seed, is_convex, has_tabl
     with pytest.MonkeyPatch.context() as patch:
         without_search(patch)
         patch.setattr(steps, "MOST_NODE_PAIRS", 100 * is_convex)
-        patch.setattr(large, "_MOST_TABLE_ENTRIES", 10**6 * has_table)
+        patch.setattr(large, "MOST_QUICK_ENTRIES", 10**6 * has_table)
         patch.setattr(large, "_MOST_BUNDLES", 3)
         if truth < math.inf:
             found = gmatch.match(g, h, "align", pinned=pinned, **options)

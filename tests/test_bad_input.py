@@ -6,6 +6,7 @@ import pytest
 
 import gmatch
 from gmatch import Costs, Distance
+from gmatch.solving.solver import Solver
 
 G = nx.path_graph(3)
 nx.set_node_attributes(G, "C", "atom")
@@ -90,7 +91,7 @@ def test_graphs_too_large_for_memory_are_refused():
     weighted = nx.complete_graph(150)
     nx.set_edge_attributes(weighted, {edge: k for k, edge in enumerate(weighted.edges)}, "w")
     with pytest.raises(ValueError, match="too large for memory"):
-        gmatch.ged(weighted, weighted, costs=Costs(edge_sub=Distance("w")))
+        gmatch.ged(weighted, weighted, "local", costs=Costs(edge_sub=Distance("w")))
 
 
 @pytest.mark.parametrize(
@@ -117,3 +118,18 @@ def test_huge_bundles_are_taken_only_if_their_edges_are_alike():
     with pytest.raises(ValueError, match="600 or more parallel edges"):
         gmatch.ged(g, h, edge_label="w")
     assert gmatch.ged(g, nx.MultiGraph([(0, 1, {"w": 5})]), edge_label="w") == 599
+
+
+def test_pairwise_refuses_an_oversized_pair_before_it_starts(monkeypatch):
+    graphs = [nx.complete_graph(size) for size in (3, 4, 5, 150)]
+    for graph in graphs:
+        nx.set_edge_attributes(graph, {edge: k for k, edge in enumerate(graph.edges)}, "w")
+    options = {"method": "bipartite", "costs": Costs(edge_sub=Distance("w"))}
+    assert gmatch.pairwise(graphs[:3], graphs, **options).shape == (3, 4)
+    monkeypatch.setattr(Solver, "solve", lambda *_: pytest.fail("it has started"))
+    bundles = [nx.MultiGraph([(0, 1, {"w": k}) for k in range(count)]) for count in (2, 600)]
+    for call in gmatch.pairwise, gmatch.label_pairs:
+        with pytest.raises(ValueError, match="too large for memory"):
+            call([*graphs, graphs[-1].copy()], **options)
+        with pytest.raises(ValueError, match="600 or more parallel edges"):
+            call([*bundles, bundles[-1].copy()], **options)

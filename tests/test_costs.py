@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 
@@ -9,7 +10,7 @@ import pytest
 import gmatch
 from gmatch import Costs, Distance
 from gmatch.packing.units import common_divisor
-from tests.graphs import LABELS, random_graph
+from tests.graphs import CLASSES, LABELS, random_graph, shuffled
 from tests.oracles import Prices, brute_force
 
 
@@ -134,3 +135,48 @@ def test_attributes_that_a_function_never_reads_do_no_harm(make):
         attributes["unread"] = make()
     found = gmatch.match(g, h, costs=Costs(lambda a, b: a["label"] != b["label"]))
     assert found.distance == sum(edit.cost for edit in found.edits) == 3
+
+
+@pytest.mark.parametrize("method", ["auto", "bipartite", "align"])
+def test_a_function_is_called_once_for_each_pair_of_labels(method):
+    calls = []
+
+    def counted(name):
+        return lambda *ends: (
+            calls.append((name, *(e["label"] for e in ends))) or len(set(calls[-1])) / 4
+        )
+
+    costs = Costs(*map(counted, "abcdef"))
+    g, h, other = gmatch.generate.molecules(3, 55 if method == "align" else 12)
+    for call in (
+        lambda: gmatch.match(g, h, method, costs=costs).edits,
+        lambda: gmatch.pairwise(
+            [g, h, other], method=method, costs=costs, normalize=True, n_jobs=1
+        ),
+    ):
+        calls.clear()
+        call()
+        assert 0 < len(calls) == len(set(calls))
+
+
+def test_only_a_rounding_error_may_be_negative():
+    g = nx.path_graph(2)
+    assert gmatch.ged(g, g, costs=Costs(lambda a, b: np.float32(-1.2e-7))) == 0
+    with pytest.raises(ValueError, match="node_sub is negative"):
+        gmatch.ged(g, g, costs=Costs(lambda a, b: -1e-4))
+    with pytest.raises(ValueError, match="node_sub is negative"):
+        Costs(-1e-7)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_edits_add_up_whatever_the_range_of_the_costs(seed):
+    rng = random.Random(seed)
+    g, h = (random_graph(rng, 3, CLASSES[2 + seed % 2], edges=12) for _ in range(2))
+    costs = Costs(*(rng.choice([1e9, 1e-9]) for _ in range(3)), 1e-9, 1e9, 1e9)
+    copy = shuffled(g, rng)
+    for attributes in copy.edges.values():
+        attributes["label"] = rng.choice("abc")
+    for other, method in itertools.product([h, copy], ["local", "bipartite"]):
+        found = gmatch.match(g, other, method, costs=costs, **LABELS)
+        total = math.fsum(edit.cost for edit in found.edits)
+        assert total == pytest.approx(found.upper_bound, rel=1e-14, abs=0)

@@ -59,7 +59,10 @@ def _new_side(graphs: Graphs, graph: int, budget: Budget) -> Side:
     arc_start, arc_class, original = ints(size + 1, 0), ints(arcs, 0), ints(arcs + 1, 0)
     neighbour = graphs.neighbour[first_arc : first_arc + arcs]
     between = int_matrix(size + 1, size + 1)
-    classes = 1
+    classes, slots = 1, 2
+    while slots < 2 * arcs:
+        slots *= 2
+    own = ints(slots, 0)  # A hash table of the graph's own numbers for the batch's classes.
     for node in range(-1, size):
         if expired(budget):
             break
@@ -69,12 +72,13 @@ def _new_side(graphs: Graphs, graph: int, budget: Budget) -> Side:
             continue
         arc_start[node + 1] = graphs.arc_start[first_node + node + 1] - first_arc
         for arc in range(arc_start[node], arc_start[node + 1]):
-            original[classes] = graphs.arc_class[first_arc + arc]
-            own = 1
-            while original[own] != original[classes]:
-                own += 1
-            classes += own == classes
-            arc_class[arc] = between[node, neighbour[arc]] = own
+            theirs = graphs.arc_class[first_arc + arc]
+            slot = theirs & (len(own) - 1)
+            while own[slot] > 0 and original[own[slot]] != theirs:
+                slot = (slot + 1) & (len(own) - 1)
+            if own[slot] == 0:
+                own[slot], original[classes], classes = classes, theirs, classes + 1
+            arc_class[arc] = between[node, neighbour[arc]] = own[slot]
     node_class = graphs.node_class[first_node : first_node + size]
     return Side(arc_start, neighbour, arc_class, node_class, between, original[:classes])
 

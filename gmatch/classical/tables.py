@@ -6,7 +6,7 @@ from gmatch.arrays import FloatMatrix, IntMatrix, Ints
 from gmatch.classical.allocation import floats, int_matrix, ints
 from gmatch.classical.budget import Budget
 from gmatch.classical.jit import kernel, record
-from gmatch.classical.lap.stars import new_edge_scratch, pair_up, widest_span
+from gmatch.classical.lap.stars import new_edge_scratch, pair_up, star_gain, widest_span
 from gmatch.classical.packed import FORBIDDEN, GAIN_LIMIT, Table
 
 
@@ -62,7 +62,8 @@ def fill_bundles(
                     cost = min(edges.cost[p, q], edges.cost[p, 0] + edges.cost[0, q])
                 else:
                     ours, theirs = left.edge_kinds[i:i_end], right.edge_kinds[j:j_end]
-                    gain, cost = pair_up(edges, ours, theirs, partner, stars, budget)
+                    gain = star_gain(edges.gain, ours, theirs, stars, budget)
+                    cost = pair_up(edges.cost, ours, theirs, partner, stars, budget)
                 bundles.gain[a, b] += gain
                 bundles.cost[a, b] += cost
 

@@ -11,8 +11,6 @@ from gmatch.integrations.edit_paths import EdgePath, NodePath, PathSearch
 
 Callback = Callable[..., Any] | None
 
-#: A cost such as 1 - cos, in single precision, can come out this far below 0.
-_ROUNDED_ZERO = -1e-6
 _EXPECTED_FAILURES = {
     "test_symmetry_with_custom_matching": "in gmatch a loop cannot stand in for an edge",
     "test_graph_edit_distance_roots_and_timeout": "gmatch has an answer however short the timeout",
@@ -46,8 +44,7 @@ def _as_cost(callback: Callback, default: float) -> Any:
     def cost(*attributes: Any) -> Any:
         value = callback(*attributes)
         value = value.item() if hasattr(value, "item") else value
-        value = float(value) if isinstance(value, Number) else value  # type: ignore[arg-type]
-        return 0.0 if isinstance(value, float) and _ROUNDED_ZERO < value < 0 else value
+        return float(value) if isinstance(value, Number) else value  # type: ignore[arg-type]
 
     return cost
 

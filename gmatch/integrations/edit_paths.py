@@ -7,11 +7,12 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import networkx as nx
+import numpy as np
 
 from gmatch.classical.answers import THRESHOLD_TOLERANCE
 from gmatch.classical.engine import solve_by_search
 from gmatch.costs import Costs
-from gmatch.edits import list_edits
+from gmatch.edits import list_edits, mapping_of
 from gmatch.integrations.cheap_maps import ROUNDING, CheapMaps, Images
 from gmatch.packing.comparison import Comparison, node_positions
 from gmatch.solving.answers import Need, is_beyond
@@ -72,7 +73,9 @@ class PathSearch:
                 yield self._as_mapping(images)
 
     def path(self, mapping: NodeMap) -> tuple[NodePath, EdgePath]:
-        edits = list_edits(self.G1, self.G2, mapping, self._comparison, lists_all=True)
+        images = np.array(self._as_images(mapping), np.int64)
+        images[images == len(self.G2)] = -1
+        edits = list_edits([self.G1, self.G2], self._comparison, (0, 0), images, lists_all=True)
         listed = set(self.G2.edges)
 
         def as_listed(edge: Any) -> Any:
@@ -105,8 +108,7 @@ class PathSearch:
         # Not through `match`, whose list of edits would be a third of a small pair's time.
         solver = Solver.of([G1], [self.G2], options, Need.ALL, pinned or None)
         answers = solver.solve_only_pair()
-        cost, targets = float(answers.upper[0]), list(self.G2)
-        mapping = {u: targets[j] for u, j in zip(G1, answers.maps.tolist(), strict=True) if j >= 0}
+        cost, mapping = float(answers.upper[0]), mapping_of(G1, self.G2, answers.maps)
         return None if is_beyond(cost, most) else Found(mapping, cost, answers.lower[0] == cost)
 
     def _complete(self, most: float, images: Images) -> Images | None:

@@ -1,21 +1,27 @@
 """Two collections of graphs, checked and packed for comparing any one with any other."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
-from gmatch.arrays import Floats, Ints, run_sums
+from gmatch.arrays import Floats, IntMatrix, Ints, run_sums
 from gmatch.checks import check_directions
 from gmatch.classical.packed import Batch, StarMemo
 from gmatch.costs import Costs, are_symmetric, uses_functions
 from gmatch.labels import check_attribute_exists
-from gmatch.packing.graphs import Packed, all_attributes, pack
+from gmatch.packing.collection import Packed
+from gmatch.packing.graphs import all_attributes, pack
 from gmatch.packing.kinds import Pricing
-from gmatch.packing.prices import price
-from gmatch.packing.tables import Tables, is_worth_one_table, tabulate
+from gmatch.packing.prices import Prices
+from gmatch.packing.tables import (
+    Tables,
+    is_worth_one_table,
+    own_class_counts,
+    table_entries,
+    tabulate,
+)
 
 NO_PINS = np.empty((0, 2), np.int64)
 
@@ -30,8 +36,23 @@ def check_comparable(
 
 
 class Comparison:
-    def __init__(self, left: Packed, right: Packed, costs: Costs, pinned: Ints = NO_PINS) -> None:
+    def __init__(
+        self,
+        left: Packed,
+        right: Packed,
+        costs: Costs,
+        pinned: IntMatrix = NO_PINS,
+        prices: tuple[Prices, Prices] | None = None,
+    ) -> None:
+        """`prices`, of nodes and of edges, may come from a comparison that has the same kinds."""
         self.left, self.right, self.costs, self.pinned = left, right, costs, pinned
+        self.prices = prices or (
+            Prices(left.node_kinds, right.node_kinds),
+            Prices(left.edge_kinds, right.edge_kinds),
+        )
+        self._tables: Tables | None = None
+        self._batch: Batch | None = None
+        self._class_counts: tuple[IntMatrix, IntMatrix] | None = None
 
     @classmethod
     def of(
@@ -54,27 +75,34 @@ class Comparison:
         positions = node_positions(graphs[0], others[0], pinned, "pinned")
         left = pack(graphs, nodes, edges, {u: pin for pin, u in enumerate(pinned, 1)})
         right = pack(others, nodes, edges, {v: pin for pin, v in enumerate(pinned.values(), 1)})
-        for u, v in pinned.items():
-            ours = left.node_kinds.kinds[left.node_kinds.number(graphs[0].nodes[u])]
-            theirs = right.node_kinds.kinds[right.node_kinds.number(others[0].nodes[v])]
-            if price(nodes, [ours], [theirs])[1, 1] == np.inf:
+        pair = cls(left, right, costs, positions)
+        kinds = left.kinds_of_nodes(0)[positions[:, 0]], right.kinds_of_nodes(0)[positions[:, 1]]
+        for (u, v), cost in zip(pinned.items(), pair.prices[0].costs(*kinds), strict=True):
+            if cost == np.inf:
                 raise ValueError(f"{u!r} is pinned to {v!r}, but the costs forbid that pair")
-        return cls(left, right, costs, positions)
+        return pair
 
     def only(self, first: int, second: int) -> "Comparison":
         """One pair, with no classes but its own."""
         if len(self.left.sizes) == len(self.right.sizes) == 1:
             return self
         left, right = self.left.select(np.array([first])), self.right.select(np.array([second]))
-        return Comparison(left, right, self.costs)
+        return Comparison(left, right, self.costs, prices=self.prices)
 
-    @cached_property
+    @property
     def tables(self) -> Tables:
         """One set for all the graphs."""
-        return tabulate(self.left, self.right)
+        if self._tables is None:
+            self._tables = tabulate(self.left, self.right, self.prices)
+        return self._tables
 
-    @cached_property
+    @property
     def batch(self) -> Batch:
+        if self._batch is None:
+            self._batch = self._new_batch()
+        return self._batch
+
+    def _new_batch(self) -> Batch:
         left, right, tables = self.left, self.right, self.tables
         codes = left.star_radix[-1], right.star_radix[-1]
         known = np.zeros(codes if all(codes) else (0, 0), np.int64)
@@ -89,6 +117,16 @@ class Comparison:
             pinned=self.pinned,
         )
 
+    def detached(self) -> "Comparison":
+        """A copy to keep: without the tables, and beyond the reach of changes to the graphs."""
+        if not uses_functions(self.costs):
+            return Comparison(self.left, self.right, self.costs, self.pinned, self.prices)
+        left, right = self.left.detached(), self.right.detached()
+        copy = Comparison(left, right, self.costs, self.pinned)
+        for prices, known in zip(copy.prices, self.prices, strict=True):
+            prices.remembered = known.remembered
+        return copy
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the batch, which kernels write to: a worker may get read-only arrays."""
         return Comparison, (self.left, self.right, self.costs, self.pinned)
@@ -96,7 +134,7 @@ class Comparison:
     def parts(self, first: Ints, second: Ints) -> Iterator["Part"]:
         """The pairs, in groups that share their tables."""
         rows = np.arange(len(first))
-        if "tables" in vars(self) or is_worth_one_table(self.left, self.right, len(rows)):
+        if self._tables is not None or is_worth_one_table(self.left, self.right, len(rows)):
             return iter([Part(self, rows, first, second)])
         return self._halved(rows, first, second)
 
@@ -107,7 +145,8 @@ class Comparison:
         """
         left_used, first = np.unique(first, return_inverse=True)
         right_used, second = np.unique(second, return_inverse=True)
-        used = Comparison(self.left.select(left_used), self.right.select(right_used), self.costs)
+        left, right = self.left.select(left_used), self.right.select(right_used)
+        used = Comparison(left, right, self.costs, prices=self.prices)
         if is_worth_one_table(used.left, used.right, len(rows)):
             yield Part(used, rows, first, second)
             return
@@ -115,6 +154,30 @@ class Comparison:
         is_low = longer <= longer.max() // 2
         for half in is_low, ~is_low:
             yield from used._halved(rows[half], first[half], second[half])
+
+    def entries_by_pair(self, first: Ints, second: Ints) -> Ints:
+        """How large each pair's own tables would be."""
+        if len(self.left.sizes) == len(self.right.sizes) == 1 and self.left.edges is None:
+            return np.full(len(first), table_entries(self.left, self.right))
+        if self._class_counts is None:
+            self._class_counts = own_class_counts(self.left), own_class_counts(self.right)
+        nodes, bundles, edges = self._class_counts[0][:, first] * self._class_counts[1][:, second]
+        return np.maximum(nodes + bundles, edges)
+
+    def largest_entries(self) -> int:
+        """How large the tables of the largest pair would be."""
+        ours, theirs = (
+            np.unique(own_class_counts(side), axis=1) for side in (self.left, self.right)
+        )
+        products = (each[:, None] * theirs for each in ours.T)
+        return max(
+            int(np.maximum(nodes + bundles, edges).max()) for nodes, bundles, edges in products
+        )
+
+    def most_entries(self) -> int:
+        """No pair has larger tables. This is quick, and may be far too high."""
+        edge_kinds = len(self.left.edge_kinds) * len(self.right.edge_kinds)
+        return max(table_entries(self.left, self.right), edge_kinds)
 
     def is_symmetric(self) -> bool:
         """Whether swapping two graphs of one collection is sure to leave their distance."""
@@ -127,11 +190,11 @@ class Comparison:
 
     def deletion_costs(self) -> Floats:
         """The cost of deleting each left graph whole."""
-        return whole_costs(self.left, inserting=False)
+        return _whole_costs(self.left, *(each.delete for each in self.prices))
 
     def insertion_costs(self) -> Floats:
         """The cost of inserting each right graph whole."""
-        return whole_costs(self.right, inserting=True)
+        return _whole_costs(self.right, *(each.insert for each in self.prices))
 
 
 class Part(NamedTuple):
@@ -143,22 +206,12 @@ class Part(NamedTuple):
     second: Ints
 
 
-def whole_costs(packed: Packed, inserting: bool) -> Floats:
-    """The cost of inserting, or else of deleting, each graph."""
-    node_cost, edge_cost = (
-        price(each.pricing, [], each.kinds[1:])[0]
-        if inserting
-        else price(each.pricing, each.kinds[1:], [])[:, 0]
-        for each in (packed.node_kinds, packed.edge_kinds)
-    )
-    bundle_cost = np.array([sum(edge_cost[k] for k in out + back) for out, back in packed.bundles])
-    class_cost = np.array(
-        [node_cost[k] + bundle_cost[loops] for k, loops, _ in packed.node_classes]
-    )
-    arrays = packed.arrays
-    node_totals = class_cost[arrays.node_class]
-    node_totals += run_sums(bundle_cost[arrays.arc_class], arrays.arc_start) / 2
-    return run_sums(node_totals, arrays.node_start)
+def _whole_costs(packed: Packed, node_cost: Floats, edge_cost: Floats) -> Floats:
+    arrays, classes = packed.arrays, packed.classes
+    bundle_cost = run_sums(edge_cost[classes.edge_kinds], classes.edge_start[::2])
+    class_cost = node_cost[classes.nodes[:, 0]] + bundle_cost[classes.nodes[:, 1]]
+    arcs = run_sums(bundle_cost[arrays.arc_class], arrays.arc_start[arrays.node_start])
+    return run_sums(class_cost[arrays.node_class], arrays.node_start) + arcs / 2
 
 
 def node_positions(

@@ -1,14 +1,22 @@
 """Nodes, or edges, that the costs cannot tell apart share a kind, and are priced once."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gmatch.arrays import FloatMatrix, Floats, Ints, number_rows
 from gmatch.costs import Attributes, Costs, Distance
 from gmatch.labels import MISSING, check_label, label_key
+from gmatch.snapshots import Snapshot
+
+#: The label and the key of kind 0, which no element has.
+_BLANK = (None, MISSING)
 
 
 class Numbering(dict[Any, int]):
@@ -45,81 +53,130 @@ class Pricing(NamedTuple):
         return type(self.substitute) is type(self.delete) is type(self.insert) is float
 
 
-class Kind(NamedTuple):
-    label: Hashable
-    #: The numbers that each `Distance` reads, by its attribute names.
-    vectors: dict[tuple[Hashable, ...], tuple[float, ...]]
-    #: The attributes of the first element of this kind, for cost functions.
-    example: Attributes
-
-
-_NOTHING = Kind(MISSING, {}, {})
-
-
+@dataclass(slots=True, eq=False)
 class Kinds:
-    """Sorts nodes or edges into kinds. Kind 0 is "nothing"."""
+    """All that the costs can see of each kind. Kind 0 is "nothing"."""
+
+    pricing: Pricing
+    #: The distinct labels, after a blank for kind 0, and each kind's position among them.
+    labels: list[Hashable]
+    label: Ints
+    #: A row for each kind, by the attribute names that a `Distance` reads.
+    vectors: dict[tuple[Hashable, ...], FloatMatrix]
+    #: For cost functions: the attributes of each kind's first element, and those as a key.
+    examples: list[Attributes]
+    keys: list[Hashable]
+    #: By kind, under "del" or "ins", once they have been needed.
+    removal_costs: dict[str, Floats] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def detached(self) -> "Kinds":
+        """A copy that no later change to the graphs can reach."""
+        labels, examples = Snapshot((self.labels, self.examples)).value()
+        return replace(self, labels=labels, examples=examples, keys=list(map(_key, examples)))
+
+
+class _LabelNumbers(dict[Any, int]):
+    """Numbers labels from 1, in one lookup for each that has been met before."""
 
     def __init__(self, pricing: Pricing) -> None:
-        self.pricing = pricing
-        self.kinds = [_NOTHING]
-        self._number_of: dict[Hashable, int] = {}
-        # An edge is met from both ends, and again in the edits. Holding it keeps its id in use.
-        self._met: dict[int, tuple[int, Attributes]] = {}
-        self.by_label_alone = pricing.is_constant
-        costs = () if self.by_label_alone else pricing.costs
-        self._vector_names = [cost.attributes for cost in costs if isinstance(cost, Distance)]
-        self._reads_everything = any(map(callable, costs))
+        self._pricing, self.keys_in_order = pricing, Numbering({_BLANK: 0})
 
-    def key(self, attributes: Attributes) -> Hashable:
-        """All that the costs can see of an element."""
-        label = self._label(attributes)
-        if self.by_label_alone:
-            return label
-        if self._reads_everything:
-            items = attributes.items()
-            return frozenset((name, type(v), label_key(v, _identity)) for name, v in items)
-        return (label, *(self._vector(attributes, names) for names in self._vector_names))
-
-    def _label(self, attributes: Attributes) -> Hashable:
-        name = self.pricing.label
-        return MISSING if name is None else label_key(attributes.get(name, MISSING))
-
-    def number(self, attributes: Attributes) -> int:
-        """The element's kind, which is added if it is new."""
-        if (met := self._met.get(id(attributes))) is not None:
-            return met[0]
-        key: Any = self.key(attributes)
-        if key not in self._number_of:
-            vectors = {names: self._vector(attributes, names) for names in self._vector_names}
-            self.add(key, Kind(self._label(attributes), vectors, attributes))
-        if not self.by_label_alone:
-            self._met[id(attributes)] = self._number_of[key], attributes
-        return self._number_of[key]
-
-    def add(self, key: Hashable, kind: Kind) -> int:
-        number = self._number_of.setdefault(key, len(self.kinds))
-        if number == len(self.kinds):
-            check_label(kind.label, self.pricing.element, self.pricing.label)
-            self.kinds.append(kind)
+    def __missing__(self, label: Hashable) -> int:
+        number = self[label] = self.number(label)
         return number
 
-    def _vector(self, attributes: Attributes, names: tuple[Hashable, ...]) -> tuple[float, ...]:
-        vector: list[float] = []
-        for name in names:
-            if name not in attributes:
-                found = ", ".join(sorted(map(repr, attributes))) or "none"
-                raise ValueError(
-                    f"a Distance needs the attribute {name!r} on every {self.pricing.element}, "
-                    f"but one lacks it. Its attributes: {found}"
-                )
-            numbers = _as_numbers(attributes[name])
-            if numbers is None or not all(map(math.isfinite, numbers)):
-                raise ValueError(
-                    f"a Distance needs finite numbers, but the {self.pricing.element} "
-                    f"attribute {name!r} is {attributes[name]!r}"
-                )
-            vector += numbers
-        return tuple(vector)
+    def number(self, label: Any) -> int:
+        if type(label) not in (str, int):
+            label = label_key(label)
+            check_label(label, self._pricing.element, self._pricing.label)
+        return self.keys_in_order[label]
+
+
+def classify(pricing: Pricing, elements: list[Attributes]) -> tuple[Kinds, Ints]:
+    """The kinds among these nodes or edges, and the kind of each."""
+    labels, label = _number_labels(pricing, elements)
+    if pricing.is_constant:
+        return Kinds(pricing, labels, np.arange(len(labels)), {}, [], []), label
+    names = dict.fromkeys(cost.attributes for cost in pricing.costs if isinstance(cost, Distance))
+    vectors = {each: _read_vectors(pricing.element, elements, each) for each in names}
+    examples: list[Attributes] = []
+    keys = Numbering()
+    if any(map(callable, pricing.costs)):
+        keys[_BLANK] = 0
+        # An undirected edge is met from both ends.
+        number = {
+            at: keys[_key(each)]
+            for at, each in dict(zip(map(id, elements), elements, strict=True)).items()
+        }
+        kind = np.fromiter(map(number.__getitem__, map(id, elements)), np.int64, len(elements))
+        firsts = np.unique(kind, return_index=True)[1]
+        examples = [{}, *map(elements.__getitem__, firsts.tolist())]
+    else:
+        firsts, kind = number_rows(np.column_stack([label, *vectors.values()]))
+        kind += 1
+    vectors = {each: np.insert(rows[firsts], 0, 0, axis=0) for each, rows in vectors.items()}
+    return Kinds(pricing, labels, np.append(0, label[firsts]), vectors, examples, list(keys)), kind
+
+
+def _number_labels(pricing: Pricing, elements: list[Attributes]) -> tuple[list[Hashable], Ints]:
+    if pricing.label is None:
+        return [_BLANK, MISSING][: 1 + bool(elements)], np.ones(len(elements), np.int64)
+    numbers = _LabelNumbers(pricing)
+    try:
+        labels = map(dict.get, elements, repeat(pricing.label), repeat(MISSING))  # type: ignore[arg-type]
+        found = np.fromiter(map(numbers.__getitem__, labels), np.int64, len(elements))
+    except TypeError:  # An unhashable label, or a graph class with mappings of its own.
+        found = np.array(
+            [numbers.number(e.get(pricing.label, MISSING)) for e in elements], np.int64
+        )
+    return list(numbers.keys_in_order), found
+
+
+def _key(attributes: Attributes) -> Hashable:
+    return frozenset((name, type(v), label_key(v, _identity)) for name, v in attributes.items())
+
+
+def _read_vectors(
+    element: str, elements: list[Attributes], names: tuple[Hashable, ...]
+) -> FloatMatrix:
+    if not elements:
+        return np.empty((0, 0))
+    with suppress(KeyError, ValueError):  # All at once, as is usual.
+        columns = [np.array(list(map(itemgetter(name), elements))) for name in names]
+        if all(column.dtype.kind in "biuf" and np.isfinite(column).all() for column in columns):
+            return np.hstack([column.reshape(len(elements), -1) for column in columns], dtype=float)
+    rows = [
+        list(chain(*(_read_numbers(element, each, name) for name in names))) for each in elements
+    ]
+    check_lengths(names, map(len, rows))
+    return np.array(rows)
+
+
+def check_lengths(names: tuple[Hashable, ...], lengths: Iterable[int]) -> None:
+    if len(found := sorted(set(lengths))) > 1:
+        raise ValueError(
+            f"a Distance needs vectors of one length, but {names} holds "
+            f"{found[0]} numbers in one place and {found[-1]} in another"
+        )
+
+
+def _read_numbers(element: str, attributes: Attributes, name: Hashable) -> list[float]:
+    if name not in attributes:
+        found = ", ".join(sorted(map(repr, attributes))) or "none"
+        raise ValueError(
+            f"a Distance needs the attribute {name!r} on every {element}, "
+            f"but one lacks it. Its attributes: {found}"
+        )
+    numbers = _as_numbers(attributes[name])
+    if numbers is None or not all(map(math.isfinite, numbers)):
+        raise ValueError(
+            f"a Distance needs finite numbers, but the {element} "
+            f"attribute {name!r} is {attributes[name]!r}"
+        )
+    return numbers
 
 
 def _identity(value: Any) -> Hashable:
@@ -135,33 +192,3 @@ def _as_numbers(value: Any) -> list[float] | None:
     except ValueError:  # Ragged.
         return None
     return array.astype(float).ravel().tolist() if array.dtype.kind in "biuf" else None
-
-
-class Classifier(dict[Any, int]):
-    """Gives many elements their class, which `class_of` makes from the kind.
-
-    Where only the label counts, that takes one lookup an element, in this dict.
-    """
-
-    def __init__(self, kinds: Kinds, class_of: Callable[[int], int]) -> None:
-        self._kinds, self._class_of = kinds, class_of
-
-    def __missing__(self, label: Hashable) -> int:
-        key = label if type(label) in (str, int) else label_key(label)
-        number = self[label] = self._class_of(self._kinds.add(key, Kind(key, {}, {})))
-        return number
-
-    def classes(self, groups: Sequence[Any]) -> list[int]:
-        """The classes of the elements whose attributes are the groups' values."""
-        name = self._kinds.pricing.label
-        if name is None:
-            name = MISSING  # Unlike None, no attribute has this name.
-        if self._kinds.by_label_alone:
-            try:
-                elements = chain.from_iterable(map(dict.values, groups))
-                labels = map(dict.get, elements, repeat(name), repeat(MISSING))
-                return list(map(self.__getitem__, labels))
-            except TypeError:  # An unhashable label, or a graph class with mappings of its own.
-                pass
-        number = self._kinds.number
-        return [self._class_of(number(each)) for group in groups for each in group.values()]

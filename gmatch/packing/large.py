@@ -4,32 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from gmatch.arrays import Floats, Ints
+from gmatch.arrays import Floats, Ints, gather_runs, number_rows, run_sums
 from gmatch.classical.large.candidates import Adjacencies, Adjacency
 from gmatch.classical.large.problem import LargeProblem
-from gmatch.classical.packed import FORBIDDEN
+from gmatch.classical.packed import FORBIDDEN, Graphs
+from gmatch.classical.tables import ClassContents
 from gmatch.costs import uses_functions
+from gmatch.packing.collection import Packed, both_runs
 from gmatch.packing.comparison import Comparison
-from gmatch.packing.graphs import Packed
-from gmatch.packing.kinds import Numbering
-from gmatch.packing.prices import PairPricer
 from gmatch.packing.tables import table_entries, tabulate
 
 #: A search needs the table, and so is worth a larger one.
-_MOST_TABLE_ENTRIES, _MOST_SEARCHED_ENTRIES = 4_000_000, 25_000_000
+MOST_QUICK_ENTRIES, _MOST_SEARCHED_ENTRIES = 4_000_000, 25_000_000
 #: Without a full table, each graph's bundles are rounded to this many while searching.
 _MOST_BUNDLES = 1024
 
 
 def has_table(pair: Comparison, may_search: bool) -> bool:
     """Whether every class is priced against every other. Cost functions leave no choice."""
-    most = _MOST_SEARCHED_ENTRIES if may_search else _MOST_TABLE_ENTRIES
+    most = _MOST_SEARCHED_ENTRIES if may_search else MOST_QUICK_ENTRIES
     return table_entries(pair.left, pair.right) <= most or uses_functions(pair.costs)
 
 
 def large_problem(pair: Comparison, with_table: bool) -> LargeProblem:
-    left, right = pair.left, pair.right
-    kinds = [np.array(side.node_classes)[side.arrays.node_class, 0] for side in (left, right)]
+    left, right, prices = pair.left, pair.right, pair.prices
+    kinds = left.kinds_of_nodes(0), right.kinds_of_nodes(0)
+    colours = left.node_kinds.label[kinds[0]], prices[0].their_label[kinds[1]]
     if with_table:
         tables, classes = pair.tables, (left.arrays.node_class, right.arrays.node_class)
         gain = tables.nodes.gain
@@ -38,52 +38,54 @@ def large_problem(pair: Comparison, with_table: bool) -> LargeProblem:
         def raw_gains(ours: Ints, theirs: Ints) -> Floats:
             return table[classes[0][ours], classes[1][theirs]]
     else:
-        pricer = PairPricer(left.node_kinds.pricing, left.node_kinds.kinds, right.node_kinds.kinds)
         left, right = _with_few_bundles(left), _with_few_bundles(right)
-        tables = tabulate(left, right)
+        tables = tabulate(left, right, prices)
 
         def raw_gains(ours: Ints, theirs: Ints) -> Floats:
-            return pricer.gains(kinds[0][ours], kinds[1][theirs])
+            return prices[0].gains(kinds[0][ours], kinds[1][theirs])
 
-    numbers = Numbering()
-    rows, columns = (_adjacency(*each, numbers) for each in zip((left, right), kinds, strict=True))
+    colour = number_rows(np.concatenate(colours)[:, None])[1]
+    rows, columns = map(_adjacency, (left.arrays, right.arrays), np.split(colour, left.sizes))
     graphs = Adjacencies(rows, columns, np.float64(tables.precision.unit) * tables.bundles.gain)
     return LargeProblem(graphs, raw_gains, not with_table or table[1:, 1:].size > 1, pair.pinned)
 
 
-def _adjacency(packed: Packed, kinds: Ints, numbers: Numbering) -> Adjacency:
-    arrays = packed.arrays
-    tails = np.repeat(np.arange(len(kinds)), np.diff(arrays.arc_start))
+def _adjacency(arrays: Graphs, colour: Ints) -> Adjacency:
+    from scipy.sparse import csr_array  # Slow to import, and most calls never need it.
+
+    # Transposing is a counting sort, which lists each node's arcs by their heads.
+    shape = len(colour), len(colour)
+    arcs = csr_array((np.arange(len(arrays.neighbour)), arrays.neighbour, arrays.arc_start), shape)
+    backwards = arcs.tocsc()
     back_class = np.empty_like(arrays.arc_class)
-    forwards, backwards = (
-        np.lexsort((tails, arrays.neighbour)),
-        np.lexsort((arrays.neighbour, tails)),
-    )
-    back_class[forwards] = arrays.arc_class[backwards]
-    colour = np.array([numbers[kind.label] for kind in packed.node_kinds.kinds])[kinds]
+    back_class[backwards.tocsr().data] = arrays.arc_class[backwards.data]
     return Adjacency(arrays.arc_start, arrays.neighbour, arrays.arc_class, back_class, colour)
 
 
 def _with_few_bundles(packed: Packed) -> Packed:
     """Only the edges, with each bundle replaced by the nearest of a sample."""
-    packed = replace(packed, node_classes=[(0, 0, 0)])
-    if len(packed.bundles) <= _MOST_BUNDLES:
-        return packed
-    from scipy.spatial import KDTree  # Slow to import, and seldom needed.
-
-    kinds, labels = packed.edge_kinds.kinds[1:], Numbering()
-    vectors = np.array([np.concatenate([[1.0, 0], *kind.vectors.values()]) for kind in kinds])
+    classes, kinds = replace(packed.classes, nodes=np.zeros((1, 3), np.int64)), packed.edge_kinds
+    if packed.bundle_count <= _MOST_BUNDLES:
+        return replace(packed, classes=classes)
+    vectors = np.column_stack([np.ones(len(kinds)), kinds.label, *kinds.vectors.values()])
     # So far apart that a bundle stands in for one with other labels only as a last resort.
-    spacing = 10 * np.abs(vectors).max()
-    vectors[:, 1] = [spacing * labels[kind.label] for kind in kinds]
-    nothing = np.zeros_like(vectors[0])
-    points = np.array(
-        [
-            [sum((vectors[kind - 1] for kind in run), nothing) for run in bundle]
-            for bundle in packed.bundles
-        ]
-    ).reshape(len(packed.bundles), -1)
-    sample = np.linspace(1, len(points) - 1, _MOST_BUNDLES).astype(np.int64)
-    nearest = KDTree(points[sample]).query(points, eps=0.5)[1] + 1
-    arrays = replace(packed.arrays, arc_class=nearest[packed.arrays.arc_class])
-    return replace(packed, arrays=arrays, bundles=[packed.bundles[b] for b in (0, *sample)])
+    vectors[:, 1] *= 10 * np.abs(vectors[:, 2:]).max(initial=1)
+    sums = [run_sums(column[classes.edge_kinds], classes.edge_start) for column in vectors.T]
+    points = [each[way::2] for each in sums for way in (0, 1) if np.ptp(each[2 + way :: 2]) > 0]
+    sample = np.linspace(1, packed.bundle_count - 1, _MOST_BUNDLES).astype(np.int64)
+    if len(points) == 1:  # One weight, as is usual.
+        sample = sample[np.argsort(points[0][sample])]
+        levels = points[0][sample]
+        nearest = np.searchsorted((levels[1:] + levels[:-1]) / 2, points[0])
+    else:
+        from scipy.spatial import KDTree  # Slow to import, and seldom needed.
+
+        stacked = np.column_stack([np.zeros(packed.bundle_count), *points])
+        nearest = KDTree(stacked[sample]).query(stacked, eps=0.5)[1]
+    runs = both_runs(np.append(0, sample))
+    edge_start, edges = gather_runs(classes.edge_start, runs)
+    return replace(
+        packed,
+        arrays=replace(packed.arrays, arc_class=nearest[packed.arrays.arc_class] + 1),
+        classes=ClassContents(edge_start, classes.edge_kinds[edges], classes.nodes),
+    )

@@ -1,97 +1,95 @@
-"""What one pair's edits cost, without a table of all its classes."""
+"""The edits that one pair's node map induces, and their costs, without any table."""
 
 import math
-from collections.abc import Sequence
-from itertools import zip_longest
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from gmatch.arrays import IntMatrix, Ints
+from gmatch.arrays import Floats, Ints
 from gmatch.classical.jit import run_soonest
 from gmatch.classical.lap.stars import pair_parallel_edges
-from gmatch.classical.packed import Graphs, Table
-from gmatch.classical.tables import element_gains
+from gmatch.packing.collection import MOST_INTERPRETED_ENTRIES, renumbered
 from gmatch.packing.comparison import Comparison
-from gmatch.packing.graphs import MOST_INTERPRETED_ENTRIES, Packed
-from gmatch.packing.kinds import Kinds
-from gmatch.packing.prices import PairPricer, price
-from gmatch.packing.units import common_divisor, precision_for
+from gmatch.packing.prices import Prices
+
+
+class Pairing(NamedTuple):
+    """Every node, or every edge, of two graphs: a position in each, or -1, with the edit's cost."""
+
+    ours: Ints
+    theirs: Ints
+    cost: Floats
+    #: The kinds at those positions, or 0.
+    our_kinds: Ints
+    their_kinds: Ints
+
+
+def _pairing(prices: Prices, ours: Ints, theirs: Ints, partner: Ints) -> Pairing:
+    is_left_over = np.bincount(partner + 1, minlength=len(theirs) + 1)[1:] == 0
+    left = np.append(np.arange(len(ours)), np.full(is_left_over.sum(), -1))
+    right = np.append(partner, np.flatnonzero(is_left_over))
+    kinds = np.append(ours, 0)[left], np.append(theirs, 0)[right]
+    return Pairing(left, right, prices.costs(*kinds), *kinds)
+
+
+def pair_nodes(pair: Comparison, first: int, second: int, partner: Ints) -> Pairing:
+    kinds = pair.left.kinds_of_nodes(first), pair.right.kinds_of_nodes(second)
+    return _pairing(pair.prices[0], *kinds, partner)
+
+
+def pair_edges(pair: Comparison, first: int, second: int, partner: Ints) -> Pairing:
+    ours, theirs, prices = pair.left.edges_of(first), pair.right.edges_of(second), pair.prices[1]
+    size = pair.right.sizes[second] + 1
+
+    def places(tail: Ints, head: Ints) -> Ints:
+        if not pair.right.is_directed:
+            tail, head = np.minimum(tail, head), np.maximum(tail, head)
+        return tail * size + head
+
+    our_place = places(partner[ours.tail] % size, partner[ours.head] % size)
+    their_place = places(theirs.tail, theirs.head)
+    order = np.argsort(their_place, kind="stable")
+    start, stop = (
+        np.searchsorted(their_place[order], our_place, side) for side in ("left", "right")
+    )
+    image = np.where(stop > start, np.append(order, -1)[start], -1)
+    is_shared = np.bincount(image + 1)[image + 1] > 1
+    parallel = np.flatnonzero((image >= 0) & (is_shared | (stop - start > 1)))
+    if len(parallel):  # In the order of their kinds, as the tables have them.
+        parallel = parallel[np.lexsort((ours.kind[parallel], image[parallel]))]
+        for edges in np.split(parallel, np.flatnonzero(np.diff(image[parallel])) + 1):
+            rivals = order[start[edges[0]] : stop[edges[0]]]
+            rivals = rivals[np.argsort(theirs.kind[rivals], kind="stable")]
+            image[edges] = np.append(rivals, -1)[
+                _pair_parallel(prices, ours.kind[edges], theirs.kind[rivals])
+            ]
+    kept = np.flatnonzero(image >= 0)
+    a, b = ours.kind[kept], theirs.kind[image[kept]]
+    image[kept[prices.costs(a, b) > prices.delete[a] + prices.insert[b]]] = -1
+    return _pairing(prices, ours.kind, theirs.kind, image)
+
+
+def _pair_parallel(prices: Prices, ours: Ints, theirs: Ints) -> Ints:
+    (our_kinds, rows), (their_kinds, columns) = (
+        renumbered(ours, len(prices.left)),
+        renumbered(theirs, len(prices.right)),
+    )
+    call = partial(pair_parallel_edges, prices.table(our_kinds, their_kinds), rows, columns)
+    return run_soonest(call, len(ours) * len(theirs) < MOST_INTERPRETED_ENTRIES)
 
 
 def map_cost(pair: Comparison, partner: Ints) -> float:
-    """The sum of the edits that a node map induces, for constants and `Distance`s."""
-    left, right = pair.left, pair.right
-    is_inserted = np.bincount(partner + 1, minlength=right.sizes[0] + 1)[1:] == 0
-    ours, theirs = (
-        np.array(s.node_classes)[np.append(s.arrays.node_class, 0)] for s in (left, right)
-    )
-    ours = ours[np.append(np.arange(len(partner)), np.full(is_inserted.sum(), -1))]
-    theirs = theirs[np.append(partner, np.flatnonzero(is_inserted))]
-    nodes = PairPricer(left.node_kinds.pricing, left.node_kinds.kinds, right.node_kinds.kinds)
-    bundles = np.hstack(
-        [[ours[:, 1], theirs[:, 1]], _matched_bundles(left.arrays, right.arrays, partner)]
-    )
-    return math.fsum([*nodes.costs(ours[:, 0], theirs[:, 0]), *_edge_costs(left, right, *bundles)])
-
-
-def _matched_bundles(left: Graphs, right: Graphs, partner: Ints) -> IntMatrix:
-    """Two rows: the class of every bundle, and of the one that it is compared with, or 0."""
-    size = len(right.node_class) + 1
-    our_tails, their_tails = (
-        np.repeat(np.arange(len(g.node_class)), np.diff(g.arc_start)) for g in (left, right)
-    )
-    is_forward = our_tails < left.neighbour
-    tails, heads = partner[our_tails[is_forward]] % size, partner[left.neighbour[is_forward]] % size
-    keys = their_tails * size + right.neighbour
-    _, kept, images = np.intersect1d(tails * size + heads, keys, return_indices=True)
-    theirs = np.zeros(len(tails), np.int64)
-    theirs[kept] = right.arc_class[images]
-    is_new = ~np.isin(keys, np.minimum(tails, heads) * size + np.maximum(tails, heads))
-    inserted = right.arc_class[is_new & (their_tails < right.neighbour)]
-    return np.hstack([[left.arc_class[is_forward], theirs], [0 * inserted, inserted]])
-
-
-def _edge_costs(left: Packed, right: Packed, ours: Ints, theirs: Ints) -> list[float]:
-    edges = PairPricer(left.edge_kinds.pricing, left.edge_kinds.kinds, right.edge_kinds.kinds)
-    matched: list[tuple[int, int]] = []
-    for a, b in zip(ours.tolist(), theirs.tolist(), strict=True):
-        for our_run, their_run in zip(left.bundles[a], right.bundles[b], strict=True):
-            if len(our_run) * len(their_run) <= 1:
-                matched += zip_longest(our_run, their_run, fillvalue=0)
-                continue
-            partners = pair_edges(left.edge_kinds, right.edge_kinds, our_run, their_run)
-            matched += zip(our_run, [(*their_run, 0)[each] for each in partners], strict=True)
-            matched += [(0, kind) for place, kind in enumerate(their_run) if place not in partners]
-    ours, theirs = np.array(matched, np.int64).reshape(-1, 2).T
-    return np.minimum(edges.costs(ours, theirs), edges.delete[ours] + edges.insert[theirs]).tolist()
-
-
-def pair_edges(left: Kinds, right: Kinds, ours: Sequence[int], theirs: Sequence[int]) -> list[int]:
-    """For parallel edges of these kinds: the position in `theirs` that replaces each, or -1."""
-    (our_kinds, rows), (their_kinds, columns) = (
-        np.unique(e, return_inverse=True) for e in (ours, theirs)
-    )
-    cost = price(
-        left.pricing, [left.kinds[k] for k in our_kinds], [right.kinds[k] for k in their_kinds]
-    )
-    whole = cost[rows + 1, 0].sum() + cost[0, columns + 1].sum()
-    unit = precision_for(common_divisor(cost), whole, 0, 0).unit
-
-    def pair() -> Ints:
-        return pair_parallel_edges(Table(element_gains(cost, unit, 0), cost), rows + 1, columns + 1)
-
-    return run_soonest(pair, len(ours) * len(theirs) < MOST_INTERPRETED_ENTRIES).tolist()
+    """For a comparison of just two graphs."""
+    costs = pair_nodes(pair, 0, 0, partner).cost, pair_edges(pair, 0, 0, partner).cost
+    return math.fsum(cost for each in costs for cost in each[each > 0].tolist())
 
 
 def bound_by_sizes(pair: Comparison) -> float:
     """The surplus nodes and edges at their cheapest."""
     left, right, lower = pair.left, pair.right, 0.0
-    for ours, theirs, surplus in (
-        (left.node_kinds, right.node_kinds, left.sizes[0] - right.sizes[0]),
-        (left.edge_kinds, right.edge_kinds, left.edge_counts[0] - right.edge_counts[0]),
-    ):
-        if surplus > 0:
-            lower += surplus * price(ours.pricing, ours.kinds[1:], [])[1:, 0].min()
-        elif surplus < 0:
-            lower -= surplus * price(theirs.pricing, [], theirs.kinds[1:])[0, 1:].min()
+    surpluses = left.sizes[0] - right.sizes[0], left.edge_counts[0] - right.edge_counts[0]
+    for prices, surplus in zip(pair.prices, surpluses, strict=True):
+        if surplus:
+            lower += abs(surplus) * (prices.delete if surplus > 0 else prices.insert)[1:].min()
     return lower

@@ -1,72 +1,67 @@
 """Evaluating the costs on kinds of nodes or edges."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
-from gmatch.arrays import Floats, Ints
+from gmatch.arrays import FloatMatrix, Floats, Ints
 from gmatch.costs import Distance, checked_cost
-from gmatch.packing.kinds import Kind, Numbering, Pricing
+from gmatch.packing.kinds import Kinds, check_lengths
 
 _BLOCK_ENTRIES = 1 << 26
+#: A cost function is called once for each two kinds, while the results take under 500 MB.
+_MOST_REMEMBERED = 4_000_000
 
 
-def price(pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> Floats:
-    """Substitution costs from row and column 1, deletions in column 0, insertions in row 0."""
-    element = pricing.element
-    cost = np.zeros((len(left) + 1, len(right) + 1))
-    if left:
-        cost[1:, 0] = _alone(pricing.delete, left, f"{element}_del")
-    if right:
-        cost[0, 1:] = _alone(pricing.insert, right, f"{element}_ins")
-    if left and right:
-        _substitute(pricing.substitute, left, right, f"{element}_sub", cost[1:, 1:])
-    if not pricing.is_constant and np.isnan(cost.max()):
-        raise ValueError(f"a Distance between {element}s overflows: the attributes are too large")
-    return cost
+class Prices:
+    """What the edits between two sets of kinds cost. The kind 0 is nothing."""
 
+    def __init__(self, left: Kinds, right: Kinds) -> None:
+        self.left, self.right, self.pricing = left, right, left.pricing
+        self.remembered: dict[int, float] = {}
+        self._their_label = left.label if left is right else None
 
-def substitution_costs(pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> Floats:
-    cost = np.zeros((len(left), len(right)))
-    _substitute(pricing.substitute, left, right, f"{pricing.element}_sub", cost)
-    return cost
+    @property
+    def delete(self) -> Floats:
+        return _removal_costs(self.left, "del")
 
+    @property
+    def insert(self) -> Floats:
+        return _removal_costs(self.right, "ins")
 
-class PairPricer:
-    """The gains of chosen pairs of kinds, where a table of all would be too large.
+    def table(self, ours: Ints, theirs: Ints) -> FloatMatrix:
+        """Both lists begin with 0, so column 0 has the deletions and row 0 the insertions."""
+        cost = np.empty((len(ours), len(theirs)))
+        cost[:, 0], cost[0] = self.delete[ours], self.insert[theirs]
+        width = max([1, *(rows.shape[1] for rows in self.left.vectors.values())])
+        rows = max(1, _BLOCK_ENTRIES // (len(theirs) * width * 16))  # Ctrl-C is seen in between.
+        for start in range(1, len(ours) if len(theirs) > 1 else 0, rows):
+            block = slice(start, start + rows)
+            cost[block, 1:] = self.substitutions(ours[block, None], theirs[1:])
+        return cost
 
-    It is for constants and `Distance`s. Kinds are numbered as in `Kinds`, from 1.
-    """
-
-    def __init__(self, pricing: Pricing, left: Sequence[Kind], right: Sequence[Kind]) -> None:
-        self._cost = pricing.substitute
-        self.delete, self.insert = (
-            price(pricing, left[1:], [])[:, 0],
-            price(pricing, [], right[1:])[0],
-        )
-        number = Numbering()
-        self._labels = [np.array([number[kind.label] for kind in side]) for side in (left, right)]
-        if isinstance(self._cost, Distance) and len(left) + len(right) > 2:
-            vectors = _vectors(self._cost, [*left[1:], *right[1:]])
-            self._vectors = np.split(vectors, [len(left) - 1])
+    def costs(self, ours: Ints, theirs: Ints) -> Floats:
+        """Of the edit between each of `ours` and the kind beside it in `theirs`."""
+        costs, is_pair = self.delete[ours] + self.insert[theirs], (ours > 0) & (theirs > 0)
+        if is_pair.any():
+            costs[is_pair] = self.substitutions(ours[is_pair], theirs[is_pair])
+        return costs
 
     def gains(self, ours: Ints, theirs: Ints) -> Floats:
         """For arrays of kinds that broadcast."""
-        return self.delete[ours] + self.insert[theirs] - self._substitutions(ours, theirs)
+        return self.delete[ours] + self.insert[theirs] - self.substitutions(ours, theirs)
 
-    def costs(self, ours: Ints, theirs: Ints) -> Floats:
-        """Of the edit between each two kinds, where 0 is nothing."""
-        costs, is_pair = self.delete[ours] + self.insert[theirs], (ours > 0) & (theirs > 0)
-        if is_pair.any():
-            costs[is_pair] = self._substitutions(ours[is_pair], theirs[is_pair])
-        return costs
-
-    def _substitutions(self, ours: Ints, theirs: Ints) -> Floats:
-        differ, cost = self._labels[0][ours] != self._labels[1][theirs], self._cost
+    def substitutions(self, ours: Ints, theirs: Ints) -> Floats:
+        """For arrays of kinds, other than 0, that broadcast."""
+        cost = self.pricing.substitute
+        if callable(cost):
+            return self._call(ours, theirs)
+        differ = self.left.label[ours] != self.their_label[theirs]
         if not isinstance(cost, Distance):
-            return np.where(differ, cost, 0)
-        a, b = self._vectors[0][ours - 1], self._vectors[1][theirs - 1]
+            return np.where(differ, cost, 0.0)
+        if differ.size == 0:
+            return np.zeros(differ.shape)
+        a, b = self.left.vectors[cost.attributes][ours], self.right.vectors[cost.attributes][theirs]
+        check_lengths(cost.attributes, [a.shape[-1], b.shape[-1]])
         if (ours.ndim, theirs.ndim) == (2, 1):  # A whole block, which is quicker.
             measured = _measure(cost, a[:, 0], b)
         else:
@@ -74,48 +69,64 @@ class PairPricer:
                 a, b, cost = _unit_length(cost, a), _unit_length(cost, b), _as_chord(cost)
             apart = (a - b).reshape(differ.size, a.shape[-1])
             measured = _measure(cost, apart, np.zeros((1, a.shape[-1]))).reshape(differ.shape)
-        return measured + np.where(differ, self._cost.mismatch, 0)
+        if self.pricing.substitute.mismatch:
+            measured[differ] += self.pricing.substitute.mismatch
+        return measured
 
+    def are_alike(self, ours: Ints, theirs: Ints) -> NDArray[np.bool_]:
+        """Whether the costs can see no difference between each two kinds."""
+        if self.left.keys:
+            pairs = zip(ours.tolist(), theirs.tolist(), strict=True)
+            return np.array([self.left.keys[a] == self.right.keys[b] for a, b in pairs], bool)
+        is_alike = self.left.label[ours] == self.their_label[theirs]
+        for names, vectors in self.left.vectors.items():
+            a, b = vectors[ours], self.right.vectors[names][theirs]
+            is_alike &= a.shape == b.shape and (a == b).all(1)
+        return is_alike
 
-def _alone(cost: Any, kinds: Sequence[Kind], operation: str) -> Any:
-    if isinstance(cost, Distance):
-        vectors = _vectors(cost, kinds)
-        return _measure(cost, vectors, np.zeros((1, vectors.shape[1])))[:, 0]
-    if callable(cost):
-        return [checked_cost(cost(kind.example), operation) for kind in kinds]
-    return cost
+    @property
+    def their_label(self) -> Ints:
+        """Each right kind's label, numbered as on the left. Those that it lacks are negative."""
+        if self._their_label is None:
+            number = {label: position for position, label in enumerate(self.left.labels)}
+            numbers = [number.get(label, -at) for at, label in enumerate(self.right.labels)]
+            self._their_label = np.array(numbers)[self.right.label]
+        return self._their_label
 
+    def _call(self, ours: Ints, theirs: Ints) -> Floats:
+        function, operation = self.pricing.substitute, f"{self.pricing.element}_sub"
+        left, right, remembered = self.left.examples, self.right.examples, self.remembered
+        codes = ours * len(right) + theirs
 
-def _substitute(
-    cost: Any, left: Sequence[Kind], right: Sequence[Kind], operation: str, table: Floats
-) -> None:
-    if callable(cost):
-        for row, ours in zip(table, left, strict=True):
-            row[:] = [checked_cost(cost(ours.example, kind.example), operation) for kind in right]
-        return
-    number = Numbering()
-    our_labels = np.array([number[kind.label] for kind in left])
-    their_labels = np.array([number[kind.label] for kind in right])
-    is_distance = isinstance(cost, Distance)
-    table[our_labels[:, None] != their_labels] = cost.mismatch if is_distance else cost
-    if is_distance:
-        vectors = _vectors(cost, [*left, *right])
-        our_vectors, their_vectors = vectors[: len(left)], vectors[len(left) :]
-        rows = max(1, _BLOCK_ENTRIES // max(1, their_vectors.size))  # Ctrl-C is seen in between.
-        for start in range(0, len(left), rows):
-            block = slice(start, start + rows)
-            table[block] += _measure(cost, our_vectors[block], their_vectors)
+        def cost(code: int) -> float:
+            if (found := remembered.get(code)) is None:
+                a, b = divmod(code, len(right))
+                found = checked_cost(function(left[a], right[b]), operation, is_computed=True)
+                if len(remembered) < _MOST_REMEMBERED:
+                    remembered[code] = found
+            return found
 
-
-def _vectors(distance: Distance, kinds: Sequence[Kind]) -> Floats:
-    vectors = [kind.vectors[distance.attributes] for kind in kinds]
-    lengths = sorted(set(map(len, vectors)))
-    if len(lengths) > 1:
-        raise ValueError(
-            f"a Distance needs vectors of one length, but {distance.attributes} holds "
-            f"{lengths[0]} numbers in one place and {lengths[-1]} in another"
+        return np.fromiter(map(cost, codes.ravel().tolist()), float, codes.size).reshape(
+            codes.shape
         )
-    return np.array(vectors)
+
+
+def _removal_costs(kinds: Kinds, verb: str) -> Floats:
+    """Of deleting, or of inserting, each kind."""
+    cost = kinds.pricing.delete if verb == "del" else kinds.pricing.insert
+    key = "del" if cost is kinds.pricing.delete else verb
+    if key not in kinds.removal_costs:
+        costs, operation = np.zeros(len(kinds)), f"{kinds.pricing.element}_{verb}"
+        if callable(cost):
+            costs[1:] = [
+                checked_cost(cost(e), operation, is_computed=True) for e in kinds.examples[1:]
+            ]
+        elif not isinstance(cost, Distance):
+            costs[1:] = cost
+        elif len(vectors := kinds.vectors[cost.attributes][1:]):
+            costs[1:] = _measure(cost, vectors, np.zeros((1, vectors.shape[1])))[:, 0]
+        kinds.removal_costs[key] = costs
+    return kinds.removal_costs[key]
 
 
 def _measure(distance: Distance, ours: Floats, theirs: Floats) -> Floats:
@@ -124,7 +135,11 @@ def _measure(distance: Distance, ours: Floats, theirs: Floats) -> Floats:
     if distance.metric == "cosine":
         ours, theirs = _unit_length(distance, ours), _unit_length(distance, theirs)
         distance = _as_chord(distance)
-    return distance.scale * cdist(ours, theirs, distance.metric)
+    measured = cdist(ours, theirs, distance.metric)
+    measured *= distance.scale
+    if np.isnan(measured.max(initial=0)):
+        raise ValueError(f"the Distance on {distance.attributes} overflows: they are too large")
+    return measured
 
 
 def _unit_length(distance: Distance, vectors: Floats) -> Floats:

@@ -3,23 +3,21 @@
 import math
 import operator
 from collections.abc import Hashable
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from gmatch.arrays import Floats
+from gmatch.arrays import Floats, IntMatrix, Ints, run_of_item
 from gmatch.classical.jit import run_soonest
 from gmatch.classical.lap.stars import MOST_MIXED_EDGES
 from gmatch.classical.packed import FORBIDDEN, Precision, Table
 from gmatch.classical.tables import ClassContents, element_gains, fill_bundles, fill_nodes
-from gmatch.packing.graphs import MOST_INTERPRETED_ENTRIES, Packed
-from gmatch.packing.kinds import Kinds, Numbering
-from gmatch.packing.prices import price
+from gmatch.packing.collection import MOST_INTERPRETED_ENTRIES, Packed, renumbered
+from gmatch.packing.prices import Prices
 from gmatch.packing.units import common_divisor, constant_divisor, precision_for
 
 #: The most pairs of classes that one pair of graphs may have: about 1.3 GB of tables.
-_MOST_ENTRIES = 40_000_000
+MOST_ENTRIES = 40_000_000
 #: Pairs of graphs share tables up to this size.
 _SHARED_TABLE_ENTRIES = 1 << 20
 #: Tables this small cost less than splitting the work would.
@@ -41,7 +39,7 @@ _remembered: dict[Hashable, Tables] = {}
 
 
 def table_entries(left: Packed, right: Packed) -> int:
-    return len(left.node_classes) * len(right.node_classes) + len(left.bundles) * len(right.bundles)
+    return left.node_class_count * right.node_class_count + left.bundle_count * right.bundle_count
 
 
 def is_worth_one_table(left: Packed, right: Packed, pairs: int) -> bool:
@@ -55,74 +53,79 @@ def is_worth_one_table(left: Packed, right: Packed, pairs: int) -> bool:
     return entries <= min(_SHARED_TABLE_ENTRIES, 4 * pairs * (per_pair + 1))
 
 
-def tabulate(left: Packed, right: Packed) -> Tables:
+def tabulate(left: Packed, right: Packed, prices: tuple[Prices, Prices]) -> Tables:
     """The tables. Small ones are remembered, as making them would be a third of a quick call."""
     nodes, edges = left.node_kinds.pricing, left.edge_kinds.pricing
     if not (nodes.is_constant and edges.is_constant):
-        return _tabulate(left, right, None)
+        return _tabulate(left, right, prices, None)
     constants = nodes.costs + edges.costs
     dearest = [nodes.delete, edges.delete, nodes.insert, edges.insert]
     precision = _precision(left, right, constant_divisor(constants), dearest)
-    if left.bundles is not right.bundles or table_entries(left, right) > _MOST_REMEMBERED_ENTRIES:
-        return _tabulate(left, right, precision)
+    if left is not right or table_entries(left, right) > _MOST_REMEMBERED_ENTRIES:
+        return _tabulate(left, right, prices, precision)
     # Constant costs see only whether two labels differ, so the labels are no part of the key.
+    arrays = left.classes.nodes, left.classes.edge_start, left.classes.edge_kinds
     key = (
         constants,
         precision.unit,
         precision.error,
         precision.drift,
-        tuple(left.node_classes),
-        tuple(left.bundles),
+        *map(np.ndarray.tobytes, arrays),
     )
     tables = _remembered.get(key)
     if tables is None:
         if len(_remembered) >= _MOST_REMEMBERED:
             _remembered.clear()
-        tables = _remembered[key] = _tabulate(left, right, precision)
+        tables = _remembered[key] = _tabulate(left, right, prices, precision)
     return tables
 
 
-def _tabulate(left: Packed, right: Packed, precision: Precision | None) -> Tables:
+def _tabulate(
+    left: Packed, right: Packed, prices: tuple[Prices, Prices], precision: Precision | None
+) -> Tables:
     left_classes, left_nodes, left_edges = _describe(left)
     right_classes, right_nodes, right_edges = _describe(right)
     entries = max(table_entries(left, right), len(left_edges) * len(right_edges))
-    if entries > _MOST_ENTRIES:
-        raise ValueError(
-            f"the graphs are too large for memory: their distinct nodes and edges make "
-            f"{entries:,} pairs to price, and the limit is {_MOST_ENTRIES:,}. The method "
-            '"align" has no such limit, if the costs are numbers or gmatch.Distance'
-        )
-    parallel = _most_parallel(left, right)
-    node_cost = _price(left.node_kinds, left_nodes, right.node_kinds, right_nodes)
-    edge_cost = _price(left.edge_kinds, left_edges, right.edge_kinds, right_edges)
+    check_entries(entries)
+    parallel = most_parallel(left_classes, right_classes)
+    node_cost = prices[0].table(left_nodes, right_nodes)
+    edge_cost = prices[1].table(left_edges, right_edges)
     if precision is None:
         alone = node_cost[:, 0], edge_cost[:, 0], node_cost[0], edge_cost[0]
         dearest = [float(costs.max()) for costs in alone]
         precision = _precision(left, right, common_divisor(node_cost, edge_cost), dearest)
     unit = precision.unit
-    nodes = _empty_table(len(left.node_classes), len(right.node_classes))
-    bundles = _empty_table(len(left.bundles), len(right.bundles))
+    nodes = _empty_table(left.node_class_count, right.node_class_count)
+    bundles = _empty_table(left.bundle_count, right.bundle_count)
     row_work = len(right_classes.edge_start) + len(right_classes.edge_kinds) * parallel
 
     def fill() -> None:
         node_kinds = Table(element_gains(node_cost, unit, FORBIDDEN), node_cost)
         edge_kinds = Table(element_gains(edge_cost, unit, 0), edge_cost)
         rows = max(1, _FILL_ENTRIES // row_work)  # Ctrl-C is seen in between.
-        for start in range(0, len(left.bundles), rows):
-            stop = min(start + rows, len(left.bundles))
+        for start in range(0, left.bundle_count, rows):
+            stop = min(start + rows, left.bundle_count)
             fill_bundles(edge_kinds, left_classes, right_classes, bundles, start, stop)
         fill_nodes(node_kinds, bundles, left_classes.nodes, right_classes.nodes, nodes)
 
-    run_soonest(fill, entries + row_work * len(left.bundles) < MOST_INTERPRETED_ENTRIES)
+    run_soonest(fill, entries + row_work * left.bundle_count < MOST_INTERPRETED_ENTRIES)
     highest_gains = int(nodes.gain.max()), int(bundles.gain.max())
     return Tables(nodes, bundles, precision, (node_cost, edge_cost), highest_gains)
 
 
-def _most_parallel(left: Packed, right: Packed) -> int:
+def check_entries(entries: int) -> None:
+    if entries > MOST_ENTRIES:
+        raise ValueError(
+            f"the graphs are too large for memory: their distinct nodes and edges make "
+            f"{entries:,} pairs to price, and the limit is {MOST_ENTRIES:,}. The methods "
+            '"auto" and "align" have no such limit, if the costs are numbers or gmatch.Distance'
+        )
+
+
+def most_parallel(left: ClassContents, right: ClassContents) -> int:
     """The most edges of a bundle that can find partners. Pairing unlike ones takes cubic time."""
-    ours, theirs = ([run for bundle in side.bundles for run in bundle] for side in (left, right))
-    most = min(max(map(len, ours)), max(map(len, theirs)))
-    if most > MOST_MIXED_EDGES and any(run and run[0] != run[-1] for run in ours + theirs):
+    most = int(min(np.diff(left.edge_start).max(), np.diff(right.edge_start).max()))
+    if most > MOST_MIXED_EDGES and any(map(_has_mixed_run, (left, right))):
         raise ValueError(
             f"the graphs have bundles of {most:,} or more parallel edges. The limit is "
             f"{MOST_MIXED_EDGES}, unless the edges within every bundle are alike"
@@ -130,25 +133,40 @@ def _most_parallel(left: Packed, right: Packed) -> int:
     return most
 
 
-def _price(left: Kinds, rows: Numbering, right: Kinds, columns: Numbering) -> Floats:
-    ours, theirs = [left.kinds[kind] for kind in rows], [right.kinds[kind] for kind in columns]
-    return price(left.pricing, ours[1:], theirs[1:])
+def _has_mixed_run(classes: ClassContents) -> bool:
+    is_same_run = np.diff(run_of_item(classes.edge_start)) == 0
+    return bool(np.diff(classes.edge_kinds)[is_same_run].any())
+
+
+def own_class_counts(packed: Packed) -> IntMatrix:
+    """Three rows: how many node classes, bundles and kinds of edge each graph has."""
+    arrays, graphs = packed.arrays, np.arange(len(packed.sizes))
+    node_graph = run_of_item(arrays.node_start)
+    owners = np.concatenate([node_graph[run_of_item(arrays.arc_start)], node_graph, graphs])
+    bundles = [arrays.arc_class, packed.classes.nodes[arrays.node_class, 1], 0 * graphs]
+    numbered = [(np.append(node_graph, graphs), np.append(arrays.node_class, 0 * graphs))]
+    numbered.append((owners, np.concatenate(bundles)))
+    if (edges := packed.edges) is not None:
+        numbered.append(
+            (np.append(run_of_item(edges.start), graphs), np.append(edges.kind, 0 * graphs))
+        )
+    counts = [
+        np.bincount(np.unique(number * len(graphs) + owner) % len(graphs))
+        for owner, number in numbered
+    ]
+    return np.array([*counts, counts[-1]][:3])
 
 
 def _empty_table(rows: int, columns: int) -> Table:
     return Table(np.empty((rows, columns), np.int64), np.empty((rows, columns)))
 
 
-def _describe(packed: Packed) -> tuple[ClassContents, Numbering, Numbering]:
-    """The classes as arrays, and the numbers given there to the node and edge kinds in use."""
-    node_number, edge_number = Numbering({0: 0}), Numbering({0: 0})
-    runs = [run for bundle in packed.bundles for run in bundle]
-    classes = ClassContents(
-        np.array(list(accumulate(map(len, runs), initial=0)), np.int64),
-        np.array([edge_number[kind] for run in runs for kind in run], np.int64),
-        np.array([(node_number[k], loops, pin) for k, loops, pin in packed.node_classes], np.int64),
-    )
-    return classes, node_number, edge_number
+def _describe(packed: Packed) -> tuple[ClassContents, Ints, Ints]:
+    """The classes with only the kinds in use numbered, and those node and edge kinds."""
+    classes, nodes = packed.classes, packed.classes.nodes.copy()
+    node_kinds, nodes[:, 0] = renumbered(nodes[:, 0], len(packed.node_kinds))
+    edge_kinds, numbers = renumbered(classes.edge_kinds, len(packed.edge_kinds))
+    return ClassContents(classes.edge_start, numbers, nodes), node_kinds, edge_kinds
 
 
 def _precision(left: Packed, right: Packed, divisor: float, dearest: list[float]) -> Precision:

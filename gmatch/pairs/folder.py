@@ -191,7 +191,7 @@ def _cost_sample(contents: Contents) -> Any:
             elements = [attributes for view in views for attributes in view.values()]
             sample = elements[:: max(1, len(elements) // _SAMPLED_ELEMENTS)]
             arguments = product(sample, repeat=2 if operation.endswith("sub") else 1)
-            values += (checked_cost(cost(*each), operation) for each in arguments)
+            values += (checked_cost(cost(*each), operation, is_computed=True) for each in arguments)
     return encode_value(values)
 
 

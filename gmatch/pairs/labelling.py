@@ -16,6 +16,7 @@ from gmatch.pairs.pairset import PairSet
 from gmatch.pairs.rows import Contents, Rows
 from gmatch.parallel.progress import Progress
 from gmatch.parallel.running import check_workers, run_blocks
+from gmatch.snapshots import GraphSnapshots
 from gmatch.solving.answers import Need
 from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
@@ -61,13 +62,14 @@ def label_pairs(
     choice = choose(len(graphs), pairs, n_pairs, seed)
     solver = Solver.of(graphs, graphs, options, Need.ALL)
     contents = Contents(graphs, node_label, edge_label, solver.comparison.costs)
+    kept = contents._replace(graphs=GraphSnapshots(graphs))
     choice = with_near_pairs(choice, near, contents)
     with Progress(len(choice), progress) as bar:
         run = partial(run_blocks, solver, n_jobs=n_jobs, executor=executor, progress=bar)
         if out is None:
             with run(choice.blocks()) as pieces:
                 rows = Rows.join([Rows.of(*piece) for piece in pieces]).in_order()
-            return PairSet(contents, rows)
+            return PairSet(kept, rows)
 
         # Imported here, as Parquet takes longer to load than most calls take to finish.
         from gmatch.pairs.filling import Filler
@@ -83,4 +85,4 @@ def label_pairs(
                         filler.accept(*piece)
             finally:
                 filler.write_all()
-            return PairSet(contents, StoredRows(folder, folder.total_rows))
+            return PairSet(kept, StoredRows(folder, folder.total_rows))

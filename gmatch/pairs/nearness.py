@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from gmatch.arrays import Ints
 from gmatch.checks import check_non_negative
-from gmatch.packing.graphs import Packed
+from gmatch.packing.collection import Packed
 from gmatch.pairs.choosing import Choice, shuffled
 from gmatch.pairs.colours import by_labels_alone, colour_rounds
 from gmatch.pairs.rows import Contents

@@ -17,6 +17,7 @@ from gmatch.packing.comparison import check_comparable
 from gmatch.pairs.choosing import checked_pairs
 from gmatch.pairs.rows import Columns, Contents, Maps, Rows
 from gmatch.pairs.splits import split_graphs
+from gmatch.snapshots import GraphSnapshots
 
 if TYPE_CHECKING:  # Parquet and torch are slow to import, so they load only when they are used.
     from gmatch.pairs.stored import StoredRows
@@ -35,8 +36,13 @@ class PairSet:
     """
 
     def __init__(self, contents: Contents, rows: "Rows | StoredRows") -> None:
-        self.graphs, self.node_label, self.edge_label, self.costs = self._contents = contents
+        _, self.node_label, self.edge_label, self.costs = self._contents = contents
         self._rows = rows
+
+    @cached_property
+    def graphs(self) -> Sequence[nx.Graph]:
+        graphs = self._contents.graphs
+        return graphs.graphs if isinstance(graphs, GraphSnapshots) else graphs
 
     @property
     def first(self) -> Ints:
@@ -106,7 +112,8 @@ class PairSet:
         rows = Rows(
             np.arange(len(first)), Columns(first, second, least, upper), Maps.none(len(first))
         )
-        return cls(Contents(graphs, node_label, edge_label, costs_or_default(costs)), rows)
+        kept = GraphSnapshots(graphs)
+        return cls(Contents(kept, node_label, edge_label, costs_or_default(costs)), rows)
 
     def mapping(self, row: int) -> dict[Hashable, Hashable] | None:
         """The node map that costs `upper[row]`, or None for a label that came without one."""

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gmatch.arrays import Floats, Ints
-from gmatch.packing.comparison import Comparison, whole_costs
-from gmatch.packing.graphs import Packed
+from gmatch.costs import Costs
+from gmatch.packing.collection import Packed
+from gmatch.packing.comparison import Comparison
 
 #: With numeric attributes every node is a class, and a query is priced against each of them.
 _MOST_CLASSES = 20_000
@@ -23,15 +24,17 @@ class Bucket(NamedTuple):
     arc_counts: Any
 
 
-def split_into_buckets(packed: Packed, positions: Ints) -> Iterator[Bucket]:
-    if len(packed.node_classes) + len(packed.bundles) > _MOST_CLASSES and len(positions) > 1:
+def split_into_buckets(packed: Packed, costs: Costs, positions: Ints) -> Iterator[Bucket]:
+    if packed.node_class_count + packed.bundle_count > _MOST_CLASSES and len(positions) > 1:
         for half in np.array_split(np.arange(len(positions)), 2):
-            yield from split_into_buckets(packed.select(half), positions[half])
+            yield from split_into_buckets(packed.select(half), costs, positions[half])
         return
     arrays = packed.arrays
-    nodes = _counts(arrays.node_class, arrays.node_start, len(packed.node_classes))
-    arcs = _counts(arrays.arc_class, arrays.arc_start[arrays.node_start], len(packed.bundles))
-    yield Bucket(positions, packed, whole_costs(packed, inserting=True), nodes, arcs)
+    nodes = _counts(arrays.node_class, arrays.node_start, packed.node_class_count)
+    arcs = _counts(arrays.arc_class, arrays.arc_start[arrays.node_start], packed.bundle_count)
+    yield Bucket(
+        positions, packed, Comparison(packed, packed, costs).insertion_costs(), nodes, arcs
+    )
 
 
 def _counts(classes: Ints, start: Ints, class_count: int) -> Any:

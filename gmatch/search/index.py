@@ -66,10 +66,10 @@ class Index:
         self._threads, self._costs = thread_count(n_jobs), costs_or_default(costs)
         self._largest = max(map(len, graphs), default=0)
         method_for(Options(method="exact")).check_size(self._largest, self._largest)
-        packed = Comparison.of(graphs, graphs, node_label, edge_label, self._costs).left
+        packed = Comparison.of(graphs, graphs, node_label, edge_label, self._costs).left.detached()
         self._pricings = packed.node_kinds.pricing, packed.edge_kinds.pricing
         self._directions = {graph.is_directed() for graph in graphs}
-        self._buckets = list(split_into_buckets(packed, np.arange(len(graphs))))
+        self._buckets = list(split_into_buckets(packed, self._costs, np.arange(len(graphs))))
 
     def __len__(self) -> int:
         return sum(len(bucket.positions) for bucket in self._buckets)
@@ -110,7 +110,10 @@ class _Search:
             _warn_if_unlabelled(query, pricing)
         packed = pack([query], *index._pricings)
         self._threads = index._threads
-        self._buckets = [(s, Comparison(packed, s.packed, index._costs)) for s in index._buckets]
+        prices = Comparison(packed, index._buckets[0].packed, index._costs).prices
+        self._buckets = [
+            (b, Comparison(packed, b.packed, index._costs, prices=prices)) for b in index._buckets
+        ]
         self.lower = np.concatenate([counting_bounds(*each) for each in self._buckets])
         self.upper = np.full(len(self.lower), np.inf)
         self._is_bounded = np.zeros(len(self.lower), bool)

@@ -44,8 +44,9 @@ class Scheduler:
         is_instant = (
             len(self._first) == 1 and sum(left.most) * sum(right.most) < method.instant_size
         )
-        is_small = len(self._first) <= method.interpreted_node_pairs and bool(
-            left.sizes[self._first] @ right.sizes[self._second] <= method.interpreted_node_pairs
+        is_small = len(self._first) <= method.interpreted_node_pairs and (
+            int(left.sizes[self._first].dot(right.sizes[self._second]))
+            <= method.interpreted_node_pairs
         )
 
         def run() -> bool:
@@ -85,7 +86,7 @@ class Scheduler:
         self._pieces.clear()
         comparison, first, second = self._comparison, self._first, self._second
         is_alone = self._method.takes_alone(comparison, first, second)
-        if not is_alone.any():
+        if is_alone is None or not is_alone.any():
             yield from map(self._task, comparison.parts(first, second))
             return
         if len(shared := np.flatnonzero(~is_alone)):

@@ -42,6 +42,8 @@ class Solver:
         options = method.options
         labels, costs = (options.node_label, options.edge_label), costs_or_default(options.costs)
         comparison = Comparison.of(graphs, others, *labels, costs, pinned)
+        if len(graphs) + len(others) * (others is not graphs) > 2:  # One pair has no work to lose.
+            method.check_tables(comparison)
         method.read(graphs, others)
         return cls(method, comparison, needs)
 

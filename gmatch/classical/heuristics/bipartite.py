@@ -256,7 +256,7 @@ def fill_cost_matrix(
             node = right.node_start[second] + j
             their_class = right.node_class[node] if j < m else 0
             theirs = right.arc_class[right.arc_start[node] : right.arc_start[node + (j < m)]]
-            edges = pair_up(batch.bundles, ours, theirs, partner, stars, budget)[1]
+            edges = pair_up(batch.bundles.cost, ours, theirs, partner, stars, budget)
             row, column = i if i < n else n + j, j if j < m else m + i
             matrix[row, column] = batch.nodes.cost[our_class, their_class] + edges
             if expired(budget):

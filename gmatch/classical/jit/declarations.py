@@ -112,7 +112,9 @@ def record(cls: Class) -> Class:
 
     def check_arrays(self: Any) -> None:
         for name, dtype, axes in array_annotations(declared):
-            check_array(getattr(self, name), name, dtype, axes)
+            array = getattr(self, name)
+            if array.dtype is not dtype or array.ndim != axes or not array.flags.c_contiguous:
+                check_array(array, name, dtype, axes)
 
     cls.__post_init__ = check_arrays  # type: ignore[attr-defined]
     declared: Any = dataclass(slots=True, eq=False, repr=False)(cls)

@@ -106,12 +106,25 @@ def construct(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     return _assemble(context, builder, signature.return_type, arguments)
 
 
+def _borrow(kind: Any, array: Any, c: Any) -> NativeValue:
+    """The caller's record keeps the array alive, so no thread need count references to it."""
+    native = cgutils.alloca_once(c.builder, c.context.get_value_type(kind), zfill=True)
+    form = ir.FunctionType(ir.IntType(32), [array.type, _BYTES])
+    adapt = cgutils.get_or_insert_function(c.builder.module, form, "numba_adapt_ndarray")
+    status = c.builder.call(adapt, [array, c.builder.bitcast(native, _BYTES)])
+    return NativeValue(c.builder.load(native), is_error=cgutils.is_not_null(c.builder, status))
+
+
 @unbox(RecordType)
 def _from_python(kind: RecordType, given: Any, c: Any) -> NativeValue:
     values, has_failed = [], cgutils.false_bit
     for name, field in field_types(kind.cls).items():
         attribute = c.pyapi.object_getattr_string(given, name)
-        native = c.unbox(field, attribute)
+        native = (
+            _borrow(field, attribute, c)
+            if isinstance(field, types.Array)
+            else c.unbox(field, attribute)
+        )
         c.pyapi.decref(attribute)
         values.append(native.value)
         has_failed = c.builder.or_(has_failed, native.is_error)

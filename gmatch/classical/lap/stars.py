@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from gmatch.arrays import IntMatrix, Ints
+from gmatch.arrays import FloatMatrix, IntMatrix, Ints
 from gmatch.classical.allocation import floats, int_matrix, ints
 from gmatch.classical.budget import Budget
 from gmatch.classical.jit import allocating_step, inline_step, kernel, record, step
 from gmatch.classical.lap.dense import assign
 from gmatch.classical.lap.state import Assignment, new_assignment
-from gmatch.classical.packed import Graphs, Table
+from gmatch.classical.packed import GAIN_LIMIT, Graphs
 
 #: The most parallel edges that are ever paired by an assignment, and not simply in order.
 MOST_MIXED_EDGES = 500
@@ -98,10 +98,29 @@ def star_gain(table: IntMatrix, left: Ints, right: Ints, stars: StarScratch, bud
 
 
 @step
+def _load_by_cost(cost: FloatMatrix, left: Ints, right: Ints, gain: IntMatrix) -> None:
+    """`_load`, in a unit that depends on these edges alone."""
+    whole = 1e-280
+    for a in range(len(left)):
+        whole += cost[left[a], 0]
+    for b in range(len(right)):
+        whole += cost[0, right[b]]
+    scale = GAIN_LIMIT / whole
+    for a in range(len(left)):
+        for b in range(len(right)):
+            saved = int(cost[left[a], 0] * scale) + int(cost[0, right[b]] * scale)
+            saved = max(0, saved - int(min(cost[left[a], right[b]], whole) * scale))
+            if len(left) <= len(right):
+                gain[a, b] = saved
+            else:
+                gain[b, a] = saved
+
+
+@step
 def pair_up(
-    table: Table, left: Ints, right: Ints, partner: Ints, stars: StarScratch, budget: Budget
-) -> tuple[int, float]:
-    """Match at least cost, and return the gain and that cost.
+    cost: FloatMatrix, left: Ints, right: Ints, partner: Ints, stars: StarScratch, budget: Budget
+) -> float:
+    """Match at least cost, and return that. Tables and lists of edits both ask here, and so agree.
 
     `partner[a]` becomes the position in `right` that replaces `left[a]`, or -1 for a deletion.
     """
@@ -112,29 +131,27 @@ def pair_up(
             state.column_of_row[position] = position if position < fewer else -1
             state.row_of_column[position] = state.column_of_row[position]
     else:
-        _load(table.gain, left, right, stars.gain)
+        _load_by_cost(cost, left, right, stars.gain)
         assign(stars.gain, fewer, more, state, budget)
-    flipped = len(left) > len(right)
-    gain, cost = 0, 0.0
+    flipped, total = len(left) > len(right), 0.0
     for a in range(len(left)):
         b = state.row_of_column[a] if flipped else state.column_of_row[a]
         other = right[b] if b >= 0 else 0
-        replacing = table.cost[left[a], 0] + table.cost[0, other]
-        partner[a] = b if table.cost[left[a], other] <= replacing else -1
-        gain += table.gain[left[a], other]
-        cost += min(table.cost[left[a], other], replacing)
+        replacing = cost[left[a], 0] + cost[0, other]
+        partner[a] = b if cost[left[a], other] <= replacing else -1
+        total += min(cost[left[a], other], replacing)
     for b in range(len(right)):
         if (state.column_of_row[b] if flipped else state.row_of_column[b]) < 0:
-            cost += table.cost[0, right[b]]
-    return gain, cost
+            total += cost[0, right[b]]
+    return total
 
 
 @kernel
-def pair_parallel_edges(table: Table, left: Ints, right: Ints) -> Ints:
+def pair_parallel_edges(cost: FloatMatrix, left: Ints, right: Ints) -> Ints:
     """`pair_up`'s partners, for listing the edits."""
     partner = ints(len(left), -1)
     budget = Budget(floats(1, 0.0), np.inf, ints(1, 0))
-    pair_up(table, left, right, partner, new_edge_scratch(len(left), len(right)), budget)
+    pair_up(cost, left, right, partner, new_edge_scratch(len(left), len(right)), budget)
     return partner
 
 
@@ -144,6 +161,8 @@ def star_radix(graphs: Graphs, classes: int, most_codes: int) -> Ints:
 
     All are 0 where that count would pass `most_codes`.
     """
+    if classes > most_codes:
+        return ints(classes + 1, 0)
     most, count = ints(classes, 0), ints(classes, 0)
     for node in range(len(graphs.node_class)):
         arcs = graphs.arc_class[graphs.arc_start[node] : graphs.arc_start[node + 1]]

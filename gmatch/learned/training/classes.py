@@ -18,6 +18,7 @@ from gmatch.labels import label_key
 from gmatch.learned.matchers.base import Prediction, Want
 from gmatch.learned.options import choose
 from gmatch.learned.training.objectives import PairBatch
+from gmatch.snapshots import GraphSnapshots
 
 _MARGIN = 1.0
 # Of the distances per node to a graph of the same class, and to one of another.
@@ -41,7 +42,7 @@ class Classes:
         if isinstance(self.classes, Mapping | str) or not isinstance(self.classes, Iterable):
             kind = type(self.classes).__name__
             raise TypeError(f"classes must be a list with one for each graph, not a {kind}")
-        object.__setattr__(self, "graphs", graph_list(self.graphs))
+        object.__setattr__(self, "graphs", GraphSnapshots(graph_list(self.graphs)).graphs)
         object.__setattr__(self, "classes", list(self.classes))
         if len(self.graphs) != len(self.classes):
             raise ValueError(f"there are {len(self.graphs)} graphs but {len(self.classes)} classes")

@@ -21,6 +21,7 @@ from gmatch.learned.training.objectives import (
     pair_batches,
 )
 from gmatch.packing.comparison import node_positions
+from gmatch.snapshots import GraphSnapshots
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,10 @@ class TrueMatches:
                 raise type(error)(f"in examples[{row}], {error}") from None
         if not any(mapping for _, _, mapping in self.examples):
             raise ValueError("TrueMatches needs at least one pair of matched nodes")
+        distinct = {id(graph): graph for example in self.examples for graph in example[:2]}
+        kept = dict(zip(distinct, GraphSnapshots(distinct.values()), strict=True))
+        copies = [(kept[id(G1)], kept[id(G2)], dict(mapping)) for G1, G2, mapping in self.examples]
+        object.__setattr__(self, "examples", copies)
 
 
 class MatchObjective:

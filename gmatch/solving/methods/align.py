@@ -17,8 +17,9 @@ from gmatch.classical.large.candidates import cost_maps
 from gmatch.classical.large.soft import share_of
 from gmatch.classical.packed import Limits, Pairs
 from gmatch.classical.tables import TABLE_KERNELS
+from gmatch.costs import Costs, uses_functions
 from gmatch.packing.comparison import Comparison
-from gmatch.packing.large import has_table, large_problem
+from gmatch.packing.large import MOST_QUICK_ENTRIES, has_table, large_problem
 from gmatch.packing.maps import bound_by_sizes, map_cost
 from gmatch.solving.answers import is_beyond
 from gmatch.solving.methods.base import Task
@@ -49,7 +50,13 @@ class Align(Search):
 
     def takes_alone(self, comparison: Comparison, first: Ints, second: Ints) -> NDArray[np.bool_]:
         sizes = np.maximum(comparison.left.sizes[first], comparison.right.sizes[second])
-        return sizes >= self.fewest_aligned_nodes
+        is_large = sizes >= self.fewest_aligned_nodes
+        if comparison.most_entries() > MOST_QUICK_ENTRIES:
+            is_large |= comparison.entries_by_pair(first, second) > MOST_QUICK_ENTRIES
+        return is_large
+
+    def needs_tables(self, costs: Costs) -> bool:
+        return uses_functions(costs)
 
     def kernels(self, task: Task) -> Iterable[Kernel[..., Any]]:
         if not task.is_alone:

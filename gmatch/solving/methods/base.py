@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from gmatch.arrays import Floats, Ints
 from gmatch.classical.jit import Kernel
 from gmatch.classical.packed import Limits, Pairs
+from gmatch.costs import Costs
 from gmatch.packing.comparison import Comparison
+from gmatch.packing.tables import MOST_ENTRIES, check_entries, most_parallel
 from gmatch.solving.answers import Need
 from gmatch.solving.options import Options
 
@@ -64,9 +66,11 @@ class Method(ABC):
         """Take from the graphs whatever packing leaves out."""
         return None
 
-    def takes_alone(self, comparison: Comparison, first: Ints, second: Ints) -> NDArray[np.bool_]:
+    def takes_alone(
+        self, comparison: Comparison, first: Ints, second: Ints
+    ) -> NDArray[np.bool_] | None:
         """The pairs that each get a task of their own, for which no tables are made."""
-        return np.zeros(len(first), bool)
+        return None
 
     def is_symmetric(self) -> bool:
         """Whether symmetric costs give it symmetric distances."""
@@ -75,6 +79,16 @@ class Method(ABC):
     def advice(self, comparison: Comparison) -> str:
         """What would have given a proof. The sentence is left open for an alternative."""
         return "Allow a longer timeout, or use"
+
+    def check_tables(self, comparison: Comparison) -> None:
+        """Refuse a collection at once, if any pair of it would need too large a table."""
+        if comparison.left.edges is not None:
+            most_parallel(comparison.left.classes, comparison.right.classes)
+        if self.needs_tables(comparison.costs) and comparison.most_entries() > MOST_ENTRIES:
+            check_entries(comparison.largest_entries())
+
+    def needs_tables(self, costs: Costs) -> bool:
+        return True
 
     def check_size(self, n: int, m: int) -> None:
         if n * m > self.most_node_pairs:
