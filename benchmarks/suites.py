@@ -13,6 +13,8 @@ import networkx as nx
 import numpy as np
 
 import gmatch
+from gmatch.classical.jit.precompiling import compile_everything
+from gmatch.cores import usable_cores
 
 LABELS = {"node_label": "label", "edge_label": "label"}
 
@@ -29,15 +31,16 @@ def run_parts(description, parts):
     arguments = parser(description)
     arguments.add_argument("--only", nargs="+", choices=by_name, default=list(by_name))
     chosen = arguments.parse_args()
+    compile_everything(usable_cores())
     for name in chosen.only:
         by_name[name](chosen.folder)
 
 
 @functools.cache
-def reference(folder):
+def reference(folder, name="reference"):
     """The folder's own loader, map cost and yardstick, which are independent of gmatch."""
-    spec = importlib.util.spec_from_file_location("reference", Path(folder) / "reference.py")
-    module = sys.modules["reference"] = importlib.util.module_from_spec(spec)
+    spec = importlib.util.spec_from_file_location(name, Path(folder) / f"{name}.py")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
 

@@ -1,0 +1,39 @@
+"""Families that are hard to prove, at two seconds a pair. Needs `pip install rapidfuzz`."""
+
+import time
+
+import numpy as np
+
+import gmatch
+from benchmarks.suites import LABELS, reference, run_parts
+
+
+def measure(folder, name):
+    hard, rows = reference(folder, "hard"), []
+    costs = hard.COSTS[name]
+    for g, h, lower, upper in hard.load(name):
+        start = time.perf_counter()
+        found = gmatch.match(g, h, "exact", costs=gmatch.Costs(**costs), timeout=2, **LABELS)
+        gap = 1 - found.lower_bound / found.upper_bound if found.upper_bound else 0
+        rows.append((time.perf_counter() - start, found.exact, gap))
+        assert found.lower_bound <= upper + 1e-6, "a lower bound is above a known map's cost"
+        assert found.upper_bound >= lower - 1e-6, "a map costs less than a known lower bound"
+        assert abs(hard.map_cost(g, h, found.mapping, costs) - found.upper_bound) < 1e-6
+    seconds, proved, gaps = np.array(rows).T
+    print(
+        f"{name}: {proved.mean():.1%} of {len(rows)} proved, mean gap {gaps.mean():.2%}, "
+        f"median {np.median(seconds):.3f} s",
+        flush=True,
+    )
+
+
+def part(name):
+    def run(folder):
+        measure(folder, name)
+
+    run.__name__ = name
+    return run
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, list(map(part, ["protein", "muta70", "marenco", "cfg", "ast"])))
