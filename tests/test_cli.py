@@ -87,7 +87,7 @@ def test_the_manual_s_commands_run():
 def test_every_flag_has_help_and_the_manual_names_no_other():
     options = [p for c in main.commands.values() for p in c.params if p.param_type_name == "option"]
     assert all(option.help for option in options)
-    flags = {flag for option in options for flag in option.opts}
+    flags = {flag for option in options for flag in option.opts + option.secondary_opts}
     assert set(re.findall(r"--[a-z][a-z-]+", MANUAL)) <= {*flags, "--help"}
 
 
@@ -304,3 +304,17 @@ def test_diverged_training_keeps_both_models(labels, monkeypatch):
     assert "model.diverged" in run("train labels --validation labels --out model", 1).stderr
     assert Path("model").read_text() == "old"
     assert gmatch.learned.load("model.diverged").node_label == "atom"
+
+
+def test_smiles_stand_in_for_paths():
+    Path("table.csv").write_text("n,a,b\nx,CCN,C\ny,C1CC,C\nz,CCCO,C\n")
+    flags = "--node-label label --smiles-column a --name-column 0"
+    result = run(f"search table.csv CCO 'C(C)N' -k 1 {flags} --on-error skip")
+    assert result.stdout.splitlines()[1:] == ["CCO,x,0,1", "C(C)N,x,0,0"]
+    assert "skipped table.csv, line 3: record 2 ('y')" in result.stderr
+    assert "record 2 ('y')" in run(f"search table.csv CCO -k 1 {flags}", 1).stderr
+    assert "neither a path that exists nor a molecule" in run("ged CCO C1CC", 1).stderr
+    Path("pairs.csv").write_text("smiles1,smiles2\nCCO,CCN\n")
+    assert "--smiles-column to choose one, or --format edgelist" in run("ged pairs.csv", 1).stderr
+    Path("CCO").write_text("0 1\n")
+    assert run("ged CCO CC --format edgelist").stdout == "0\n"

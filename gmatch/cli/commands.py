@@ -29,6 +29,7 @@ from gmatch.cli.options import (
 )
 from gmatch.cli.output import note, number, print_csv, print_figures, print_json, printable
 from gmatch.cli.picture import check_picture, write_picture
+from gmatch.cli.reading import PATH_OR_SMILES, Input
 from gmatch.cores import thread_count
 from gmatch.solving.answers import is_beyond
 from gmatch.solving.methods import METHODS
@@ -39,7 +40,7 @@ from gmatch.solving.methods import METHODS
 def main() -> None:
     """Graph edit distance, with bounds.
 
-    A PATH is a graph file or a folder of them. Labels count only when you name them:
+    A PATH is a graph file, a folder of them, or a SMILES. Labels count only when you name them:
 
     \b
       gmatch ged a.gxl b.gxl --node-label chem
@@ -47,7 +48,7 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("paths", type=EXISTING, nargs=-1, required=True, metavar="PATH [PATH]")
+@click.argument("paths", type=PATH_OR_SMILES, nargs=-1, required=True, metavar="PATH [PATH]")
 @graph_options
 @distance_options
 @click.option("--edits", is_flag=True, help="List the edits too.")
@@ -58,7 +59,7 @@ def main() -> None:
 )
 @json_option
 def ged(
-    paths: list[Path], normalize: bool, edits: bool, plot: Path | None, as_json: bool, **flags: Any
+    paths: list[Input], normalize: bool, edits: bool, plot: Path | None, as_json: bool, **flags: Any
 ) -> None:
     """Print the distance between two graphs, in two files or in one."""
     if plot:
@@ -97,15 +98,18 @@ def _details(found: gmatch.Match) -> dict[str, Any]:
 
 
 @main.command()
-@click.argument("paths", type=EXISTING, nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", type=PATH_OR_SMILES, nargs=-1, required=True, metavar="PATH...")
 @click.option(
-    "--others", type=EXISTING, multiple=True, help="Other graphs for the columns; may be repeated."
+    "--others",
+    type=PATH_OR_SMILES,
+    multiple=True,
+    help="Other graphs for the columns; may be repeated.",
 )
 @graph_options
 @distance_options
 @jobs_option
 @json_option
-def pairwise(paths: list[Path], others: list[Path], as_json: bool, **flags: Any) -> None:
+def pairwise(paths: list[Input], others: list[Input], as_json: bool, **flags: Any) -> None:
     """Print the matrix of distances, as CSV."""
     (rows, columns), options = read_inputs([paths, others], flags)
     matrix = gmatch.pairwise(rows, columns or None, **options)
@@ -119,7 +123,7 @@ def pairwise(paths: list[Path], others: list[Path], as_json: bool, **flags: Any)
 
 @main.command()
 @click.argument("collection", type=EXISTING)
-@click.argument("queries", type=EXISTING, nargs=-1, required=True, metavar="QUERY...")
+@click.argument("queries", type=PATH_OR_SMILES, nargs=-1, required=True, metavar="QUERY...")
 @click.option("--radius", type=AMOUNT, help="Find every graph within this distance.")
 @click.option("-k", "--nearest", type=COUNT, help="Find this many nearest graphs.")
 @graph_options
@@ -128,7 +132,7 @@ def pairwise(paths: list[Path], others: list[Path], as_json: bool, **flags: Any)
 @json_option
 def search(
     collection: Path,
-    queries: list[Path],
+    queries: list[Input],
     radius: float | None,
     nearest: int | None,
     timeout: float | None,

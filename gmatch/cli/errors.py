@@ -19,6 +19,11 @@ _REWORDINGS = {
     r'Use method="exact" to search on.*': "Use --method exact to search on.",
     r"Allow a longer timeout, or use gmatch.*": "Allow a longer --timeout.",
     r" Use gmatch.match for both bounds.*": "",
+    r"\b(smiles|name)_column(?= )": r"--\1-column",
+    r"\b(format|decimal)='([^']+)'": r"--\1 \2",
+    r"\b(header|directed)=True": r"--\1",
+    r"\bheader=False": "--no-header",
+    r"^delimiter must ": "--delimiter must ",
     r"^\[Errno \d+\] ": "",
 }
 #: What bad input, a missing extra or the machine can cause. Anything else is a bug.

@@ -3,32 +3,30 @@
 import tempfile
 import warnings
 from collections.abc import Hashable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
 from gmatch.cli.options import PRESETS
+from gmatch.cli.reading import READING_FLAGS, Input, read_input
 from gmatch.costs import OPERATIONS, UNIT_COSTS, Costs, Distance
-from gmatch.formats.options import ReadOptions
-from gmatch.formats.reading import read_graphs
 from gmatch.packing.graphs import all_attributes
 from gmatch.solving.methods import method_for
 from gmatch.solving.options import Options
 
 _MOST_NAMES_SHOWN = 8
-_READING_FLAGS = ("format", *(field.name for field in fields(ReadOptions)))
 
 
 def read_inputs(
-    groups: Sequence[Sequence[Path]], flags: dict[str, Any]
+    groups: Sequence[Sequence[Input]], flags: dict[str, Any]
 ) -> tuple[list[list[nx.Graph]], dict[str, Any]]:
     """The graphs of each group of paths, and a command's flags as the library's keywords."""
-    reading = {name: flags[name] for name in _READING_FLAGS}
+    reading = {name: flags[name] for name in READING_FLAGS}
     options = _keywords({name: flags[name] for name in flags if name not in reading})
     read = {
-        path: read_graphs(path, **reading)
+        path: read_input(path, reading)
         for path in dict.fromkeys(path for paths in groups for path in paths)
     }
     _check_directions(read)
@@ -64,7 +62,7 @@ def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _check_directions(read: dict[Path, list[nx.Graph]]) -> None:
+def _check_directions(read: dict[Input, list[nx.Graph]]) -> None:
     example = {graph.is_directed(): path for path, graphs in read.items() for graph in graphs}
     if len(example) > 1:
         raise ValueError(
@@ -74,7 +72,7 @@ def _check_directions(read: dict[Path, list[nx.Graph]]) -> None:
 
 
 def _mention_ignored_labels(
-    read: dict[Path, list[nx.Graph]], element: str, label: Hashable
+    read: dict[Input, list[nx.Graph]], element: str, label: Hashable
 ) -> None:
     found = {
         path: set().union(*all_attributes(graphs, element)) - ({"id"} - {label})

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from gmatch import presets
+from gmatch.cli.reading import READING_OPTIONS
 from gmatch.costs import OPERATIONS
-from gmatch.formats.table import FORMATS
 from gmatch.solving.methods import METHODS
 
 
@@ -52,14 +52,7 @@ graph_options = _together(
     click.option("--edge-label", metavar="NAME", help="The edge attribute to compare."),
     *map(_cost_option, OPERATIONS),
     click.option("--preset", type=click.Choice(list(PRESETS)), help="Published labels and costs."),
-    click.option("--format", type=click.Choice(list(FORMATS)), help="By default, from the name."),
-    click.option("--directed", is_flag=True, help="Read edges as arcs, if the format cannot say."),
-    click.option(
-        "--delimiter",
-        metavar="CHARACTER",
-        callback=lambda _context, _flag, mark: "\t" if mark in ("tab", r"\t") else mark,
-        help="Between a table's cells, such as ';' or tab; by default from the first lines.",
-    ),
+    *READING_OPTIONS,
 )
 timeout_option = click.option(
     "--timeout", type=AMOUNT, metavar="SECONDS", help="For each pair; by default none."

@@ -6,6 +6,7 @@ from typing import Any
 import networkx as nx
 
 from gmatch.formats.draft import graph_of, one_way
+from gmatch.formats.molecule_graphs import molecule_graph
 
 
 def to_networkx(source: Any) -> nx.Graph:
@@ -34,26 +35,12 @@ def to_networkx(source: Any) -> nx.Graph:
     # Whoever has such an object has imported its library.
     chem, geometric = sys.modules.get("rdkit.Chem"), sys.modules.get("torch_geometric.data")
     if chem is not None and isinstance(source, chem.Mol):
-        return _from_molecule(source)
+        return molecule_graph(source)
     if geometric is not None and isinstance(source, geometric.Data):
         return _from_data(source)
     raise TypeError(
         f"expected an RDKit Mol or a PyTorch Geometric Data, not a {type(source).__name__}"
     )
-
-
-def _from_molecule(molecule: Any) -> nx.Graph:
-    graph = nx.Graph()
-    graph.graph.update(molecule.GetPropsAsDict(autoConvertStrings=False))
-    if molecule.HasProp("_Name") and (name := molecule.GetProp("_Name").strip()):
-        graph.name = name
-    for atom in molecule.GetAtoms():
-        about = {"charge": atom.GetFormalCharge(), "aromatic": atom.GetIsAromatic()}
-        graph.add_node(atom.GetIdx(), label=atom.GetSymbol(), **about)
-    for bond in molecule.GetBonds():
-        kind = str(bond.GetBondType()).lower()
-        graph.add_edge(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), label=kind)
-    return graph
 
 
 def _from_data(data: Any) -> nx.Graph:

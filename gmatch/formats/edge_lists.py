@@ -19,7 +19,7 @@ _ADD_A_HEADER = "Name the two ends' columns 'source' and 'target' in a header"
 
 
 def read_edge_list(source: Source) -> list[nx.Graph]:
-    return [_graph(source, separator_of(source, is_csv=False))]
+    return [_graph(source, separator_of(source, is_csv=source.is_table))]
 
 
 def read_csv(source: Source) -> list[nx.Graph]:
@@ -27,7 +27,7 @@ def read_csv(source: Source) -> list[nx.Graph]:
 
 
 def _graph(source: Source, separator: str | None) -> nx.Graph:
-    rows = spaced_rows(source) if separator is None else separated_rows(source, separator)
+    rows = spaced_rows(source) if separator is None else list(separated_rows(source, separator))
     _check_shape(source, rows)
     expects_header = source.suffix in (".csv", ".tsv") or separator not in (None, "\t")
     first, ends = rows[0], _ends_in_header(source, rows, expects_header)

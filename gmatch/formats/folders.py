@@ -10,28 +10,28 @@ import networkx as nx
 
 from gmatch.formats.gxl import listed_files
 from gmatch.formats.options import ReadOptions
-from gmatch.formats.source import Source
-from gmatch.formats.table import BY_SUFFIX, format_of, read_file
+from gmatch.formats.source import GraphFileError, Source
+from gmatch.formats.table import BY_SUFFIX, format_of, raise_or_skip, read_file
 from gmatch.formats.tudataset import is_adjacency_file
 
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
 _NOTES = re.compile(r".*read_?me.*|(licen[cs]e|copying)\b.*|notes?|change(s|log)", re.IGNORECASE)
 
 
-def read_folder(folder: Path, format: str | None, options: ReadOptions) -> list[nx.Graph]:
+def read_folder(folder: Path, format: str | None, options: ReadOptions) -> Iterator[nx.Graph]:
     paths = sorted(_files(folder, frozenset()), key=_natural_order)
     classes = defaultdict(set)
     for listing in (source for source in map(Source, paths) if source.suffix == ".cxl"):
         for path, kind, _ in listed_files(listing):
             classes[os.path.abspath(path)].add(kind)
-    graphs = []
-    for path, name in _formats(paths, format).items():
-        found = read_file(Source(path, options), name)
-        if len(kinds := classes[os.path.abspath(path)] - {None}) == 1:
-            for graph in found:
-                graph.graph["class"] = next(iter(kinds))
-        graphs += found
-    return graphs
+    for path, name in _formats(paths, format, options).items():
+        source, kinds = Source(path, options), classes[os.path.abspath(path)] - {None}
+        try:
+            for graph in read_file(source, name):
+                graph.graph.update({"class": next(iter(kinds))} if len(kinds) == 1 else {})
+                yield graph
+        except GraphFileError as error:
+            raise_or_skip(source, error)
 
 
 def _files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
@@ -53,18 +53,18 @@ def _natural_order(path: Path) -> list[int | str]:
     return [int(part) if at % 2 else part for at, part in enumerate(parts)]
 
 
-def _formats(paths: list[Path], wanted: str | None) -> dict[Path, str]:
+def _formats(paths: list[Path], wanted: str | None, options: ReadOptions) -> dict[Path, str]:
     data_sets = {path.parent for path in paths if is_adjacency_file(Source(path))}
     named: dict[Path, str] = {}
     texts: list[Path] = []
     others: list[Path] = []
-    for source in map(Source, paths):  # One at a time, so that no content is kept.
+    for source in (Source(path, options) for path in paths):  # So that no content is kept.
         is_text = source.suffix == ".txt"
         if is_text and source.path.parent in data_sets and not is_adjacency_file(source):
             continue
         if source.suffix not in BY_SUFFIX:
             (texts if is_text else others).append(source.path)
-        if wanted in (None, "tve", "edgelist", "tudataset") or not is_text:
+        if wanted in (None, "tve", "edgelist", "tudataset", "smiles") or not is_text:
             name = format_of(source)
             if name is not None and (name == wanted or (wanted is None and name != "cxl")):
                 named[source.path] = name

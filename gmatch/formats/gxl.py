@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.formats.draft import Draft
-from gmatch.formats.source import MOST_DEPTH, Source, plain_or_gzipped
+from gmatch.formats.source import MOST_DEPTH, Source, plain_or_compressed
 from gmatch.formats.xml_tree import Element, check_children, parse_xml, required
 
 _IS_DIRECTED = {"directed": True, "undirected": False}
@@ -35,7 +35,7 @@ def listed_files(source: Source) -> Iterator[tuple[Path, str | None, int]]:
     for entry in parse_xml(source, "graphcollection").iterdescendants():
         if entry.tag in ("print", "graph") or "file" in entry.attrib:
             kind, name = entry.get("class"), required(entry, "file", source).strip()
-            path = plain_or_gzipped(source.path.parent / name.replace("\\", "/"))
+            path = plain_or_compressed(source.path.parent / name.replace("\\", "/"))
             yield path, kind and kind.strip(), entry.sourceline
 
 

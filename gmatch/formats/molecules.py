@@ -1,58 +1,76 @@
-"""SDF and SMILES, through RDKit."""
+"""Molecule files, record by record, and SDF's records. A record is parsed only when asked."""
 
-import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
-
-import networkx as nx
+from typing import NamedTuple
 
 from gmatch.extras import require
-from gmatch.formats.convert import to_networkx
-from gmatch.formats.source import Source
+from gmatch.formats.molecule_graphs import Mol, molecule_graph, standardised
+from gmatch.formats.source import MOST_BYTES, Outcome, Source
 
 
-def read_sdf(source: Source) -> list[nx.Graph]:
-    graphs, lines = [], io.StringIO(source.text, newline=None).readlines()
-    ends = [number for number, line in enumerate(lines, 1) if line.startswith("$$$$")]
-    for start, end in zip([0, *ends], [*ends, len(lines)], strict=True):
-        record = lines[start:end]
-        closings = [n for n, line in enumerate(record, start + 1) if line.startswith("M  END")]
-        if len(closings) > 1:  # RDKit would pass over the second molecule.
-            raise source.error("a line of $$$$ must come before the next molecule", closings[0])
-        if any(line.strip() for line in record):
-            graphs.append(_graph(source, partial(_molecule, record), start + 1))
-    return graphs
+class MoleculeRecord(NamedTuple):
+    line: int
+    name: str
+    parse: Callable[[], Mol | None]  # Unsanitised. It may raise a ValueError that says why not.
+    properties: dict[str, str]
 
 
-def _molecule(record: list[str]) -> Any:
-    # Three lines, which may be blank, come before the counts; more are stray.
-    counts = (at for at, line in enumerate(record) if line.rstrip().endswith(("V2000", "V3000")))
-    extra = max(0, next(counts, 0) - 3)
-    record = record if "".join(record[:extra]).strip() else record[extra:]
-    supplier = require("rdkit.Chem", "rdkit").SDMolSupplier()
-    supplier.SetData("".join(record), sanitize=False)
-    return next(iter(supplier), None)
-
-
-def read_smiles(source: Source) -> list[nx.Graph]:
-    chem = require("rdkit.Chem", "rdkit")
-    graphs: list[nx.Graph] = []
-    for number, line in source.lines():
-        smiles = line.split()[0]
-        if not (smiles.isascii() and smiles.isprintable()):  # RDKit would trim them off.
-            raise source.error(f"{smiles!r} has characters that SMILES lacks", number)
-        if smiles.lower() not in ("smiles", "canonical_smiles"):  # A header.
-            graphs.append(_graph(source, partial(chem.MolFromSmiles, line, False), number))
-    return graphs
-
-
-def _graph(source: Source, parse: Callable[[], Any], line: int) -> nx.Graph:
-    chem = require("rdkit.Chem", "rdkit")
-    with require("rdkit.rdBase", "rdkit").BlockLogs():
+def molecule_graphs(source: Source, records: Iterable[MoleculeRecord]) -> Iterator[Outcome]:
+    for number, record in enumerate(records, 1):
         try:
-            if (molecule := parse()) is not None:
-                return to_networkx(chem.RemoveHs(molecule))
-        except (ValueError, RuntimeError) as error:
-            raise source.error(f"this molecule is not valid: {error}", line) from error
-    raise source.error("RDKit cannot read the molecule that begins here", line)
+            graph = molecule_graph(standardised(record.parse))
+        except ValueError as error:
+            yield source.record_error(number, record.name, str(error), record.line)
+            continue
+        graph.graph.update(record.properties)
+        graph.graph.update({"name": record.name} if record.name else {})
+        yield graph
+
+
+def unreadable(reason: str) -> Callable[[], Mol]:
+    """The `parse` of a record whose fault is known without RDKit."""
+
+    def parse() -> Mol:
+        raise ValueError(reason)
+
+    return parse
+
+
+def read_sdf(source: Source) -> Iterator[Outcome]:
+    return molecule_graphs(source, sdf_records(source))
+
+
+def sdf_records(source: Source) -> Iterator[MoleculeRecord]:
+    lines: list[str] = []
+    start, size = 1, 0
+    for number, line in enumerate(source.raw_lines(), 1):
+        lines.append(line.rstrip("\r\n") + "\n")
+        if (size := size + len(line)) > MOST_BYTES:
+            raise source.error(f"this record is over the limit of {MOST_BYTES >> 20} MiB", start)
+        if line.startswith("$$$$"):
+            yield from _sdf_record(lines, start)
+            lines, start, size = [], number + 1, 0
+    yield from _sdf_record(lines, start)
+
+
+def _sdf_record(lines: list[str], start: int) -> Iterator[MoleculeRecord]:
+    if not any(line.strip() for line in lines):
+        return
+    closings = [n for n, line in enumerate(lines, start) if line.startswith("M  END")]
+    # Three lines, which may be blank, come before the counts; more are stray.
+    counts = (at for at, line in enumerate(lines) if line.rstrip().endswith(("V2000", "V3000")))
+    extra = max(0, next(counts, 0) - 3)
+    lines = lines if "".join(lines[:extra]).strip() else lines[extra:]
+    name = lines[0].strip()
+    if len(closings) > 1:  # RDKit would pass over the second molecule.
+        fault = unreadable("a line of $$$$ must come before the next molecule")
+        yield MoleculeRecord(closings[0], name, fault, {})
+    else:
+        yield MoleculeRecord(start, name, partial(_from_block, "".join(lines)), {})
+
+
+def _from_block(block: str) -> Mol | None:
+    supplier = require("rdkit.Chem", "rdkit").SDMolSupplier()
+    supplier.SetData(block, sanitize=False)
+    return next(iter(supplier), None)

@@ -7,11 +7,22 @@ from dataclasses import dataclass
 class ReadOptions:
     directed: bool = False
     delimiter: str | None = None
+    header: bool | None = None
+    smiles_column: str | int | None = None
+    name_column: str | int | None = None
+    on_error: str = "raise"
 
     def __post_init__(self) -> None:
         mark = self.delimiter
         if mark is not None and (not isinstance(mark, str) or len(mark) != 1 or mark in '"\r\n'):
             raise ValueError(f"delimiter must be one character, such as ';', not {mark!r}")
+        if not isinstance(self.header, bool | None):
+            raise ValueError(f"header must be True, False or None, not {self.header!r}")
+        for column in self.smiles_column, self.name_column:
+            if not (isinstance(column, str | None) or (type(column) is int and column >= 0)):
+                raise ValueError(f"a column is a title, or a position from 0, not {column!r}")
+        if self.on_error not in ("raise", "skip"):
+            raise ValueError(f"on_error must be 'raise' or 'skip', not {self.on_error!r}")
 
 
 DEFAULTS = ReadOptions()

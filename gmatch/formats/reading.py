@@ -1,10 +1,11 @@
 """`read_graphs` and `write_graphs`."""
 
 import gc
+import gzip
+import lzma
 import os
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from gzip import compress
 from pathlib import Path
 
 import networkx as nx
@@ -13,12 +14,12 @@ from gmatch.checks import graph_list
 from gmatch.files import write_atomically
 from gmatch.formats.folders import read_folder
 from gmatch.formats.gxl import gxl_text
-from gmatch.formats.options import ReadOptions
+from gmatch.formats.options import DEFAULTS, ReadOptions
 from gmatch.formats.source import MOST_BYTES, GraphFileError, Source
-from gmatch.formats.table import BY_SUFFIX, FORMATS, format_of, read_file
+from gmatch.formats.table import BY_SUFFIX, FORMATS, format_of, read_file, settled
 from gmatch.formats.tve import tve_text
 
-_ARCHIVES = (".zip", ".tar", ".tgz", ".xz", ".bz2", ".7z")
+_ARCHIVES = (".zip", ".tar", ".tgz", ".txz", ".bz2", ".7z")
 
 
 @contextmanager
@@ -40,16 +41,26 @@ def read_graphs(
     *,
     directed: bool = False,
     delimiter: str | None = None,
+    header: bool | None = None,
+    smiles_column: str | int | None = None,
+    name_column: str | int | None = None,
+    on_error: str = "raise",
 ) -> list[nx.Graph]:
-    """Read the graphs in a file, a gzipped file, or a folder and its subfolders.
+    """Read the graphs in a file, or in a folder and its subfolders.
 
     Args:
-        path: The file or folder.
+        path: The file or folder. A file whose name ends in .gz or .xz is unpacked.
         format: "gxl", "cxl", "tve", "tudataset", "json", "graphml", "gexf", "gml", "edgelist",
             "csv", "sdf" or "smiles". By default it follows from the name of each file.
         directed: Whether edges have directions, in the formats that cannot say.
         delimiter: The character between the cells of a table; " " stands for any white space.
             By default it is found from the first lines.
+        header: Whether a table's first row is a header. By default its cells tell.
+        smiles_column: The title, or the position from 0, of a table's column of SMILES. By
+            default its title or its cells tell.
+        name_column: Likewise for the molecules' names; by default a column such as "name" or "id".
+        on_error: "raise", or "skip" to leave out each record that cannot be read, and each such
+            file of a folder, with a warning that names it. The other graphs keep their names.
 
     Returns:
         The graphs in the file's order, at least one. Each has a `name`: the one in the file, or
@@ -70,26 +81,53 @@ def read_graphs(
         >>> roads.name, roads.edges["Bern", "Thun"]
         ('roads', {'km': 27.5})
     """
-    options = ReadOptions(directed=directed, delimiter=delimiter)
+    options = ReadOptions(
+        directed=directed,
+        delimiter=delimiter,
+        header=header,
+        smiles_column=smiles_column,
+        name_column=name_column,
+        on_error=on_error,
+    )
+    return list(_graphs(path, format, options, may_stream=False))
+
+
+def stream_graphs(
+    path: str | os.PathLike[str], format: str | None = None, options: ReadOptions = DEFAULTS
+) -> Iterator[nx.Graph]:
+    """The graphs of `read_graphs` one at a time, with its errors as they are met.
+
+    A file of molecules or of `t/v/e` text is read record by record, and may be of any size.
+    """
+    return _graphs(path, format, options, may_stream=True)
+
+
+def _graphs(
+    path: str | os.PathLike[str], format: str | None, options: ReadOptions, may_stream: bool
+) -> Iterator[nx.Graph]:
     if format is not None and format not in FORMATS:
         raise ValueError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     path = Path(path).expanduser()
     if path.is_dir():
         graphs = read_folder(path, format, options)
     elif path.exists():
-        source = Source(path, options)
+        # A pipe cannot be begun again, which telling its layout needs.
+        source = Source(path, options, is_streamed=may_stream and path.is_file())
         if source.suffix in _ARCHIVES:
-            raise source.error("unpack it first; only gzipped files are read as they are")
+            raise source.error("unpack it first; only .gz and .xz files are read as they are")
         if (name := format or format_of(source)) is None:
             raise source.error(
                 f"its name does not tell its format; give one of {', '.join(FORMATS)}"
             )
+        if source.is_streamed and not FORMATS[settled(source, name)].is_streamed:
+            source = Source(path, options)
         graphs = read_file(source, name)
     else:
         raise FileNotFoundError(f"there is no file or folder at {path}")
-    if not graphs:
+    if (first := next(graphs, None)) is None:
         raise GraphFileError(f"{path} holds no graphs{f' as {format}' if format else ''}")
-    return graphs
+    yield first
+    yield from graphs
 
 
 def write_graphs(
@@ -100,7 +138,7 @@ def write_graphs(
     node_label: Hashable = "label",
     edge_label: Hashable = "label",
 ) -> None:
-    """Write graphs to one file, as "gxl" or "tve", gzipped if its name ends in .gz.
+    """Write graphs to one file, as "gxl" or "tve", compressed if its name ends in .gz or .xz.
 
     GXL keeps every attribute. `t/v/e` text keeps the two named ones, and numbers the nodes from 0.
     It warns of what it leaves out. A value that would not be read back the same is refused, and
@@ -139,7 +177,7 @@ def write_graphs(
     text = gxl_text(graphs) if name == "gxl" else tve_text(graphs, node_label, edge_label)
     if len(content := text.encode()) > MOST_BYTES:
         raise ValueError(f"a file over {MOST_BYTES >> 20} MiB cannot be read back; write several")
-    # Resolved, so that a link still leads to the graphs.
-    write_atomically(
-        target.path.resolve(), compress(content, mtime=0) if target.is_gzipped else content
-    )
+    if target.compression is not None:  # Gzip would add the time.
+        is_gzip = target.compression is gzip
+        content = gzip.compress(content, mtime=0) if is_gzip else lzma.compress(content)
+    write_atomically(target.path.resolve(), content)  # Resolved, so that a link still leads there.

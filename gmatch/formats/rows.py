@@ -2,21 +2,22 @@
 
 import ast
 import csv
-import io
 import re
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from gmatch.formats.source import Source
 
 _SEPARATORS = "\t;,|"  # By preference. Commas come late, as they also mark decimals.
-_SAMPLE_LINES = 100
+SAMPLE_LINES = 100
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _COMMENT = re.compile(r"\s*[#%]+\s")  # With a space, as "#python" may be a node.
 _COMMENT_OR_DICT = re.compile(r"\s(#\s|\{)")
 _WEIGHTED_EDGE = re.compile(r"\S+\s+\S+\s+[-+.,0-9eE]+")
-_ENDS_NAMED = re.compile(r"(?=.*\b(source|from|src)\b)(?=.*\b(target|to|dst)\b)", re.IGNORECASE)
+ENDS_NAMED = re.compile(r"(?=.*\b(source|from|src)\b)(?=.*\b(target|to|dst)\b)", re.IGNORECASE)
+_HEADER = re.compile(f"{ENDS_NAMED.pattern}|.*smiles", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -29,7 +30,7 @@ def separator_of(source: Source, is_csv: bool) -> str | None:
     """None stands for any white space."""
     if source.options.delimiter is not None:
         return None if source.options.delimiter == " " else source.options.delimiter
-    lines = [_QUOTED.sub("x", line) for _, line in islice(source.lines(), _SAMPLE_LINES)]
+    lines = [_QUOTED.sub("x", line) for _, line in islice(source.lines(), SAMPLE_LINES)]
     if lines and re.fullmatch("sep=.", lines[0], re.IGNORECASE):  # As Excel declares it.
         return lines[0][-1]
     if is_csv:  # Line by line, since a title has none, and spreadsheets cut rows short.
@@ -77,44 +78,52 @@ def spaced_rows(source: Source) -> list[Row]:
     return rows
 
 
-def separated_rows(source: Source, separator: str) -> list[Row]:
-    lines = io.StringIO(source.text, newline="").readlines()
-    start = _start(lines, separator)
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    rows: list[Row] = []
-    line = start + 1
+def separated_rows(source: Source, separator: str) -> Iterator[Row]:
+    start, lines = _from_start(source.raw_lines(), separator)
+    # Comments are emptied first, as a quote in one would swallow the rows below.
+    is_row_start = True
+
+    def without_comments() -> Iterator[str]:
+        nonlocal is_row_start
+        for text in lines:
+            is_comment, is_row_start = is_row_start and _COMMENT.match(text), False
+            yield "" if is_comment else text
+
+    reader = csv.reader(without_comments(), delimiter=separator, skipinitialspace=True, strict=True)
+    line, width = start + 1, 0
     try:
         for cells in reader:
             cells = [cell.strip() for cell in cells]
             # Spreadsheets add empty columns, and leave out empty cells at the end of a row.
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and not _COMMENT.match(lines[line - 1]):
-                width = len(rows[0].cells) if rows else 0
-                rows.append(Row(line, cells + [""] * (width - len(cells)), {}))
-            line = start + reader.line_num + 1
+            if cells:
+                width = width or len(cells)
+                yield Row(line, cells + [""] * (width - len(cells)), {})
+            line, is_row_start = start + reader.line_num + 1, True
     except csv.Error as error:
         raise source.error(f"it is not valid CSV: {error}", line) from error
-    return rows
 
 
-def _start(lines: list[str], separator: str) -> int:
-    """The number of lines above the table: comments, and titles if a header follows them."""
-    first_title = None
+def _from_start(lines: Iterator[str], separator: str) -> tuple[int, Iterator[str]]:
+    """The table's lines, and how many are above it: comments, and titles if a header follows."""
+    held: list[str] = []  # From the first line that may be a title.
+    at = 0
     for at, line in enumerate(lines):
         filled = [cell for cell in line.split(separator) if cell.strip()]
-        is_header = len(filled) > 1 and _ENDS_NAMED.match(line) is not None
+        is_header = len(filled) > 1 and _HEADER.match(line) is not None
         if line.lstrip().startswith(("#", "%")):
             if is_header and all(len(cell.strip("#% ").split()) <= 1 for cell in filled):
-                lines[at] = line.lstrip("#% ")  # As NumPy writes a header.
-                return at
-            if first_title is None and len(filled) > 1 and not _COMMENT.match(line):
-                first_title = at
-        elif len(filled) > 1:
-            return at if is_header or first_title is None else first_title
-        elif filled and first_title is None and not line.lower().startswith("sep="):
-            first_title = at
-    return len(lines) if first_title is None else first_title
+                return at, chain([line.lstrip("#% ")], lines)  # As NumPy writes a header.
+            if held or (len(filled) > 1 and not _COMMENT.match(line)):
+                held.append(line)
+        elif is_header:
+            return at, chain([line], lines)
+        elif held or (filled and not line.lower().startswith("sep=")):
+            held.append(line)
+            if len(filled) > 1 or len(held) > SAMPLE_LINES:
+                break
+    return at + 1 - len(held), chain(held, lines)
 
 
 def _written_attributes(source: Source, text: str, line: int) -> dict[Any, Any]:

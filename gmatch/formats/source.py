@@ -2,18 +2,26 @@
 
 import gzip
 import io
+import lzma
 import os
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from types import ModuleType
+from typing import IO, TypeAlias
+
+import networkx as nx
 
 from gmatch.formats.options import DEFAULTS, ReadOptions
 
 MOST_BYTES = 256 * 2**20
 MOST_DEPTH = 50
+COMPRESSIONS: dict[str, ModuleType] = {".gz": gzip, ".xz": lzma}
+#: Bytes that could not be decoded, and the zeros of UTF-16, which could otherwise pass for UTF-8.
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|([\[{])|([\]}])')
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _NUMBER = re.compile(r"[-+]?([0-9]++\.?[0-9]*+|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -41,15 +49,28 @@ class GraphFileError(ValueError):
     """
 
 
+#: What a reader makes of one record. An error that it yields, and does not raise, can be skipped.
+Outcome: TypeAlias = nx.Graph | GraphFileError
+
+
 class Source:
-    def __init__(self, path: Path, options: ReadOptions = DEFAULTS) -> None:
+    """A streamed source is read line by line, and may be of any size. Others are held whole."""
+
+    def __init__(
+        self, path: Path, options: ReadOptions = DEFAULTS, is_streamed: bool = False
+    ) -> None:
         self.path, self.options, self.directed = path, options, options.directed
-        self.is_gzipped = path.suffix.lower() == ".gz"
-        inner = path.with_suffix("") if self.is_gzipped else path
+        self.is_streamed = is_streamed
+        self.compression = COMPRESSIONS.get(path.suffix.lower())
+        inner = path.with_suffix("") if self.compression else path
         self.stem, self.suffix = inner.stem, inner.suffix.lower()
+        self.is_table = self.suffix in (".csv", ".tsv")
 
     def error(self, reason: str, line: int | None = None) -> GraphFileError:
         return GraphFileError(f"{self.path}{f', line {line}' if line else ''}: {reason:.500}")
+
+    def record_error(self, number: int, name: str, reason: str, line: int | None) -> GraphFileError:
+        return self.error(f"record {number}{f' ({name!r:.100})' if name else ''}: {reason}", line)
 
     @contextmanager
     def errors_named(self, kind: str) -> Iterator[None]:
@@ -61,35 +82,48 @@ class Source:
         except Exception as error:
             raise self.error(f"it is not valid {kind} ({type(error).__name__}: {error})") from error
 
+    @contextmanager
+    def _opened(self) -> Iterator[IO[bytes]]:
+        try:
+            with (self.compression.open if self.compression else open)(self.path, "rb") as file:
+                yield file
+        except (gzip.BadGzipFile, lzma.LZMAError, EOFError, zlib.error) as error:
+            kind = "gzip" if self.compression is gzip else "xz"
+            raise self.error(f"it is not a whole {kind} file ({error})") from error
+
     @cached_property
     def content(self) -> bytes:
         too_large = self.error(f"it holds more than the limit of {MOST_BYTES >> 20} MiB; split it")
         if self.path.stat().st_size > MOST_BYTES:
             raise too_large
-        try:
-            with (gzip.open if self.is_gzipped else open)(self.path, "rb") as file:
-                content = file.read(MOST_BYTES + 1)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise self.error(f"it is not a whole gzip file ({error})") from error
+        with self._opened() as file:
+            content = file.read(MOST_BYTES + 1)
         if len(content) > MOST_BYTES:
             raise too_large
         return content
 
     @cached_property
     def text(self) -> str:
-        try:
-            text = self.content.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise self.error("it is not UTF-8 text; save it as UTF-8", line) from error
-        # UTF-16 can pass for UTF-8, but for its zeros.
-        if (at := text.find("\0")) >= 0:
-            raise self.error("it is not UTF-8 text; save it as UTF-8", text.count("\n", 0, at) + 1)
-        return text.replace("\n\ufeff", "\n")  # Joined files each bring their byte-order mark.
+        return "".join(self.raw_lines())
+
+    def raw_lines(self) -> Iterator[str]:
+        """Every line, with its ending. Each call begins again at the top."""
+        with (
+            self._opened() if self.is_streamed else io.BytesIO(self.content) as file,
+            io.TextIOWrapper(file, "utf-8", "surrogateescape", newline="") as text,
+        ):
+            for number, line in enumerate(iter(partial(text.readline, MOST_BYTES + 1), ""), 1):
+                if len(line) > MOST_BYTES:
+                    raise self.error(f"a line is over the limit of {MOST_BYTES >> 20} MiB", number)
+                if "\0" in line or not line.isascii():
+                    if _NOT_TEXT.search(line):
+                        raise self.error("it is not UTF-8 text; save it as UTF-8", number)
+                    line = line.removeprefix("\ufeff")  # Joined files each bring their own.
+                yield line
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line's number and stripped text, but for blank lines and comments."""
-        for number, line in enumerate(io.StringIO(self.text, newline=None), 1):
+        for number, line in enumerate(self.raw_lines(), 1):
             if (line := line.strip()) and line[0] not in "#%":
                 yield number, line
 
@@ -102,10 +136,10 @@ class Source:
                 raise self.error(f"brackets nest deeper than the limit of {MOST_DEPTH}", line)
 
 
-def plain_or_gzipped(path: Path) -> Path:
-    """The file that another one names, which may have been gzipped since."""
-    gzipped = Path(f"{path}.gz")
-    return gzipped if not os.path.isfile(path) and os.path.isfile(gzipped) else path
+def plain_or_compressed(path: Path) -> Path:
+    """The file that another one names, which may have been compressed since."""
+    paths = (Path(f"{path}{ending}") for ending in ("", *COMPRESSIONS))
+    return next(filter(os.path.isfile, paths), path)
 
 
 def integer_or_text(word: str) -> int | str:

@@ -1,6 +1,8 @@
 """The table of formats, and how a file's name picks one."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 import networkx as nx
@@ -8,22 +10,24 @@ import networkx as nx
 from gmatch.formats.edge_lists import read_csv, read_edge_list
 from gmatch.formats.gxl import read_cxl, read_gxl
 from gmatch.formats.json_graphs import read_json
-from gmatch.formats.molecules import read_sdf, read_smiles
-from gmatch.formats.source import Source
+from gmatch.formats.molecules import read_sdf
+from gmatch.formats.smiles import holds_smiles, read_smiles
+from gmatch.formats.source import GraphFileError, Outcome, Source
 from gmatch.formats.through_networkx import read_gexf, read_gml, read_graphml
 from gmatch.formats.tudataset import is_adjacency_file, read_tudataset
 from gmatch.formats.tve import looks_like_tve, read_tve
 
 
 class Format(NamedTuple):
-    read: Callable[[Source], list[nx.Graph]]
+    read: Callable[[Source], Iterable[Outcome]]
     suffixes: tuple[str, ...]
+    is_streamed: bool = False  # Whether `read` needs only one record at a time.
 
 
 FORMATS = {
     "gxl": Format(read_gxl, (".gxl",)),
     "cxl": Format(read_cxl, (".cxl",)),
-    "tve": Format(read_tve, (".tve", ".lg")),
+    "tve": Format(read_tve, (".tve", ".lg"), is_streamed=True),
     "tudataset": Format(read_tudataset, ()),
     "json": Format(read_json, (".json",)),
     "graphml": Format(read_graphml, (".graphml",)),
@@ -31,8 +35,8 @@ FORMATS = {
     "gml": Format(read_gml, (".gml",)),
     "edgelist": Format(read_edge_list, (".edges", ".edgelist")),
     "csv": Format(read_csv, (".csv", ".tsv")),
-    "sdf": Format(read_sdf, (".sdf", ".sd", ".mol")),
-    "smiles": Format(read_smiles, (".smi", ".smiles")),
+    "sdf": Format(read_sdf, (".sdf", ".sd", ".mol"), is_streamed=True),
+    "smiles": Format(read_smiles, (".smi", ".smiles", ".cxsmiles"), is_streamed=True),
 }
 BY_SUFFIX = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
 
@@ -42,14 +46,32 @@ def format_of(source: Source) -> str | None:
         return BY_SUFFIX.get(source.suffix)
     if is_adjacency_file(source):
         return "tudataset"
-    return "tve" if looks_like_tve(source) else "edgelist"
+    return "tve" if looks_like_tve(source) else _table_format(source) or "edgelist"
 
 
-def read_file(source: Source, format: str) -> list[nx.Graph]:
-    """The graphs, named after the file where it gives them no name."""
-    graphs = FORMATS[format].read(source)
-    if not graphs:
+def settled(source: Source, format: str) -> str:
+    """CSV is only a way to write cells, so its format depends on what they hold."""
+    return (format == "csv" and _table_format(source)) or format
+
+
+def _table_format(source: Source) -> str | None:
+    return "smiles" if holds_smiles(source) else None
+
+
+def read_file(source: Source, format: str) -> Iterator[nx.Graph]:
+    """The graphs, named after the file and their record where it gives them no name."""
+    outcomes = iter(FORMATS[settled(source, format)].read(source))
+    if not (first := list(islice(outcomes, 2))):
         raise source.error(f"it holds no graphs as {format}")
-    for number, graph in enumerate(graphs):
-        graph.name = graph.name or (source.stem if len(graphs) == 1 else f"{source.stem}:{number}")
-    return graphs
+    for number, outcome in enumerate(chain(first, outcomes)):
+        if isinstance(outcome, GraphFileError):
+            raise_or_skip(source, outcome)
+        else:
+            outcome.name = outcome.name or source.stem + f":{number}" * (len(first) > 1)
+            yield outcome
+
+
+def raise_or_skip(source: Source, error: GraphFileError) -> None:
+    if source.options.on_error == "raise":
+        raise error
+    warnings.warn(f"skipped {error}", stacklevel=4)

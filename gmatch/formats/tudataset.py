@@ -5,7 +5,7 @@ from typing import Any
 import networkx as nx
 
 from gmatch.formats.draft import Draft, Edge, graph_of
-from gmatch.formats.source import Source, integer_or_text, is_number, plain_or_gzipped
+from gmatch.formats.source import Source, integer_or_text, is_number, plain_or_compressed
 from gmatch.labels import label_key
 
 _ATTRIBUTES = {
@@ -79,7 +79,7 @@ def _beside(source: Source, part: str) -> Source:
     name = source.stem.removesuffix("_A") + f"_{part}"
     ending = source.path.name.removeprefix(source.stem)[: len(source.suffix)]
     paths = [
-        plain_or_gzipped(source.path.with_name(name + end)) for end in (ending, ".txt", ".TXT")
+        plain_or_compressed(source.path.with_name(name + end)) for end in (ending, ".txt", ".TXT")
     ]
     return Source(next((path for path in paths if path.is_file()), paths[0]))
 

@@ -1,7 +1,7 @@
 """Lines of `t # id`, `v id label` and `e id id label`, as gSpan and graph databases use."""
 
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 
 import networkx as nx
@@ -9,10 +9,11 @@ import numpy as np
 
 from gmatch.costs import Attributes
 from gmatch.formats.draft import Draft
-from gmatch.formats.source import Source, integer_or_text
+from gmatch.formats.source import GraphFileError, Outcome, Source, integer_or_text
 from gmatch.packing.graphs import all_attributes
 
 _SHAPES = {"v": "v id [label]", "e": "e id id [label]"}
+Lines = list[tuple[int, str]]
 
 
 def looks_like_tve(source: Source) -> bool:
@@ -24,34 +25,53 @@ def looks_like_tve(source: Source) -> bool:
     return first[:1] == second[:1] == ["v"] and len(first) == 3
 
 
-def read_tve(source: Source) -> list[nx.Graph]:
-    graphs: list[nx.Graph] = []
-    draft = None
+def read_tve(source: Source) -> Iterator[Outcome]:
     parse = lru_cache(maxsize=4096)(integer_or_text)
+    for number, (name, lines) in enumerate(_records(source), 1):
+        try:
+            yield _graph(source, name, lines, parse)
+        except GraphFileError as error:
+            yield GraphFileError(f"{error} (record {number}, {name!r:.100})")
+
+
+def _records(source: Source) -> Iterator[tuple[str, Lines]]:
+    """Each graph's name, and its lines below the line of `t`."""
+    name, count = None, 0
+    lines: Lines = []
     for number, line in source.lines():
+        if line[0] in "tT" and not line[1:2].strip():
+            if name is not None:
+                yield name, lines
+                count += 1
+            # "t # -1" marks the end, and gSpan's own output adds "* support".
+            title = line[1:].strip().removeprefix("#").strip().partition(" * ")[0]
+            name, lines = None if title == "-1" else title or str(count), []
+        elif name is None:
+            raise source.error("a graph must begin with a line such as 't # 0'", number)
+        else:
+            lines.append((number, line))
+    if name is not None:
+        yield name, lines
+
+
+def _graph(source: Source, name: str, lines: Lines, parse: Callable[[str], Hashable]) -> nx.Graph:
+    draft = Draft(source, name=name)
+    for number, line in lines:
         kind, *words = line.split()
         kind = kind.lower()
         if "#" in line and kind in _SHAPES:  # In a label's place, "#" is a triple bond.
             most = 2 if kind == "v" else 3
             words = words[:most] if "".join(words[most:]).startswith("#") else words
-        if kind == "t":
-            graphs += [] if draft is None else [draft.graph_from_lines()]
-            name = line[1:].strip().removeprefix("#").strip()
-            # "t # -1" marks the end, and gSpan's own output adds "* support".
-            name = name.partition(" * ")[0] or str(len(graphs))
-            draft = None if name == "-1" else Draft(source, name=name)
-        elif kind not in _SHAPES:
-            raise source.error(f"a line must begin with t, v or e, not {kind!r}", number)
-        elif draft is None:
-            raise source.error("a graph must begin with a line such as 't # 0'", number)
-        elif kind == "v" and 1 <= len(words) <= 2:
+        if kind == "v" and 1 <= len(words) <= 2:
             draft.add_node(parse(words[0]), {"label": parse(words[1])} if words[1:] else {}, number)
         elif kind == "e" and 2 <= len(words) <= 3:
             label = {"label": parse(words[2])} if words[2:] else {}
             draft.add_edge(parse(words[0]), parse(words[1]), label, number)
-        else:
+        elif kind in _SHAPES:
             raise source.error(f"expected {_SHAPES[kind]!r}, not {line!r}", number)
-    return graphs if draft is None else [*graphs, draft.graph_from_lines()]
+        else:
+            raise source.error(f"a line must begin with t, v or e, not {kind!r}", number)
+    return draft.graph_from_lines()
 
 
 def tve_text(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable) -> str:

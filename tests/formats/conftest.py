@@ -18,9 +18,9 @@ def read(tmp_path):
 def refused(read):
     """Check that a file's error has its name, the line and the reason."""
 
-    def check(name, content, line, reason):
+    def check(name, content, line, reason, **options):
         with pytest.raises(gmatch.GraphFileError) as caught:
-            read(name, content)
+            read(name, content, **options)
         _, place, rest = str(caught.value).partition(
             f"{name}, line {line}:" if line else f"{name}:"
         )

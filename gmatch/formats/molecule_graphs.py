@@ -1,0 +1,66 @@
+"""From RDKit's molecules to graphs. Every molecule in the package comes this way."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import networkx as nx
+
+from gmatch.extras import require
+
+Mol: TypeAlias = Any  # RDKit is imported only on use.
+
+
+def molecule_graph(molecule: Mol) -> nx.Graph:
+    """The molecule as it is, with its atom indices as nodes."""
+    graph = nx.Graph()
+    graph.graph.update(molecule.GetPropsAsDict(autoConvertStrings=False))
+    if molecule.HasProp("_Name") and (name := molecule.GetProp("_Name").strip()):
+        graph.name = name
+    # By index, as RDKit's iterators are several times slower.
+    for index in range(molecule.GetNumAtoms()):
+        atom = molecule.GetAtomWithIdx(index)
+        charge, is_aromatic = atom.GetFormalCharge(), atom.GetIsAromatic()
+        graph.add_node(index, label=atom.GetSymbol(), charge=charge, aromatic=is_aromatic)
+    for bond in map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())):
+        kind = bond.GetBondType().name.lower()
+        graph.add_edge(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), label=kind)
+    return graph
+
+
+def standardised(parse: Callable[[], Mol | None]) -> Mol:
+    """What `parse` returns, sanitised, and without the hydrogens that only some formats draw.
+
+    Isotopes such as deuterium stay, as do H2 and the ions of hydrogen: no format can imply them.
+
+    Raises:
+        ValueError: There is no molecule, or it is not valid. The message says why.
+    """
+    chem = require("rdkit.Chem", "rdkit")
+    removal = chem.RemoveHsParameters()
+    removal.removeDefiningBondStereo = removal.removeNontetrahedralNeighbors = True
+    removal.removeDummyNeighbors = removal.removeWithQuery = True
+    with require("rdkit.rdBase", "rdkit").BlockLogs():
+        try:
+            if (molecule := parse()) is None:
+                raise ValueError("RDKit cannot read it")
+            return chem.RemoveHs(molecule, removal)
+        except RuntimeError as error:
+            raise ValueError(" ".join(str(error).split())) from error
+
+
+def parse_smiles(smiles: str) -> Mol:
+    """The standardised molecule of a SMILES, which may have a CXSMILES extension, but no name."""
+    return standardised(lambda: raw_smiles(smiles))
+
+
+def raw_smiles(smiles: str) -> Mol:
+    # RDKit would trim off strange characters, and take the rest after a space for a name.
+    words = smiles.split(maxsplit=1)
+    if not words:
+        raise ValueError("the SMILES is empty")
+    has_space = len(words) > 1 and not words[1].startswith("|")
+    if has_space or not (words[0].isascii() and words[0].isprintable()):
+        raise ValueError(f"{smiles!r:.200} has characters that SMILES lacks")
+    if (molecule := require("rdkit.Chem", "rdkit").MolFromSmiles(smiles, False)) is None:
+        raise ValueError(f"RDKit cannot read the SMILES {smiles!r:.200}")
+    return molecule
