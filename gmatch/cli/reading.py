@@ -8,10 +8,10 @@ from typing import Any
 import click
 import networkx as nx
 
-from gmatch.formats.molecule_graphs import molecule_graph, parse_smiles
+from gmatch.formats.molecules.graphs import molecule_graph, parse_smiles
+from gmatch.formats.molecules.smiles_text import resemblance
 from gmatch.formats.options import ReadOptions
 from gmatch.formats.reading import read_graphs
-from gmatch.formats.smiles_text import resemblance
 from gmatch.formats.table import FORMATS
 
 #: A path, or else a SMILES as it was typed.

@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 
 from gmatch.formats.draft import graph_of, one_way
-from gmatch.formats.molecule_graphs import molecule_graph
+from gmatch.formats.molecules.graphs import molecule_graph
 
 
 def to_networkx(source: Any) -> nx.Graph:

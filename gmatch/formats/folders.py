@@ -8,11 +8,11 @@ from pathlib import Path
 
 import networkx as nx
 
-from gmatch.formats.gxl import listed_files
+from gmatch.formats.markup.gxl import listed_files
 from gmatch.formats.options import ReadOptions
 from gmatch.formats.source import GraphFileError, Source
 from gmatch.formats.table import BY_SUFFIX, format_of, raise_or_skip, read_file
-from gmatch.formats.tudataset import is_adjacency_file
+from gmatch.formats.text.tudataset import is_adjacency_file
 
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
 _NOTES = re.compile(r".*read_?me.*|(licen[cs]e|copying)\b.*|notes?|change(s|log)", re.IGNORECASE)

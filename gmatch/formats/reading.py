@@ -13,11 +13,11 @@ import networkx as nx
 from gmatch.checks import graph_list
 from gmatch.files import write_atomically
 from gmatch.formats.folders import read_folder
-from gmatch.formats.gxl import gxl_text
+from gmatch.formats.markup.gxl import gxl_text
 from gmatch.formats.options import DEFAULTS, ReadOptions
 from gmatch.formats.source import MOST_BYTES, GraphFileError, Source
 from gmatch.formats.table import BY_SUFFIX, FORMATS, format_of, read_file, settled
-from gmatch.formats.tve import tve_text
+from gmatch.formats.text.tve import tve_text
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".txz", ".bz2", ".7z")
 

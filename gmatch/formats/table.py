@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from gmatch.formats.edge_lists import read_csv, read_edge_list
-from gmatch.formats.gxl import read_cxl, read_gxl
-from gmatch.formats.json_graphs import read_json
-from gmatch.formats.molecules import read_sdf
-from gmatch.formats.smiles import holds_smiles, read_smiles
+from gmatch.formats.markup.gxl import read_cxl, read_gxl
+from gmatch.formats.molecules.records import read_sdf
+from gmatch.formats.molecules.smiles import holds_smiles, read_smiles
 from gmatch.formats.source import GraphFileError, Outcome, Source
-from gmatch.formats.through_networkx import read_gexf, read_gml, read_graphml
-from gmatch.formats.tudataset import is_adjacency_file, read_tudataset
-from gmatch.formats.tve import looks_like_tve, read_tve
+from gmatch.formats.tables.edge_lists import read_csv, read_edge_list
+from gmatch.formats.text.gml import read_gexf, read_gml, read_graphml
+from gmatch.formats.text.json_graphs import read_json
+from gmatch.formats.text.tudataset import is_adjacency_file, read_tudataset
+from gmatch.formats.text.tve import looks_like_tve, read_tve
 
 
 class Format(NamedTuple):

@@ -11,8 +11,8 @@ import networkx as nx
 import numpy as np
 
 from gmatch.formats.draft import Draft
+from gmatch.formats.markup.tree import Element, check_children, parse_xml, required
 from gmatch.formats.source import MOST_DEPTH, Source, plain_or_compressed
-from gmatch.formats.xml_tree import Element, check_children, parse_xml, required
 
 _IS_DIRECTED = {"directed": True, "undirected": False}
 _IS_DIRECTED |= {f"default{mode}": value for mode, value in _IS_DIRECTED.items()}

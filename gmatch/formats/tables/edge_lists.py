@@ -8,8 +8,8 @@ from typing import Any
 import networkx as nx
 
 from gmatch.formats.draft import Draft
-from gmatch.formats.rows import Row, separated_rows, separator_of, spaced_rows
 from gmatch.formats.source import Source, integer_or_text, is_number
+from gmatch.formats.tables.rows import Row, separated_rows, separator_of, spaced_rows
 
 _END_NAMES = [("source", "target"), ("from", "to"), ("src", "dst")]
 _END_NAMES_OR_NODES = [("u", "v"), ("node1", "node2"), ("start", "end")]

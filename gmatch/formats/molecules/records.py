@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from gmatch.extras import require
-from gmatch.formats.molecule_graphs import Mol, molecule_graph, standardised
+from gmatch.formats.molecules.graphs import Mol, molecule_graph, standardised
 from gmatch.formats.source import MOST_BYTES, Outcome, Source
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import networkx as nx
 
 from gmatch.formats.draft import Draft
+from gmatch.formats.markup.tree import Element, check_children, parse_xml, required
 from gmatch.formats.source import Source
-from gmatch.formats.xml_tree import Element, check_children, parse_xml, required
 
 _NUMBERS = {"int": int, "integer": int, "long": int, "float": float, "double": float}
 _IN_GML = re.compile(r'"[^"]*"|(#.*)|(?<![\w.])([0-9]++)([eE][-+]?[0-9]+)')

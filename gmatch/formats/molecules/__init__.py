@@ -1,0 +1,1 @@
+"""Molecule files, through RDKit."""
