@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from gmatch.integrations import cheap_maps
+from gmatch.integrations import backend, cheap_maps
 from tests.graphs import CLASSES, LABELS, molecules, random_graph, random_problem
 from tests.oracles import Prices, brute_force, map_cost
 
@@ -265,3 +265,32 @@ def test_importing_networkx_imports_nothing_heavy():
         "*{'gmatch', 'numba', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["gmatch"]
+
+
+@pytest.mark.parametrize(
+    ("other", "options"),
+    [
+        (nx.path_graph(2, nx.DiGraph), {}),
+        (nx.path_graph(2), {"edge_subst_cost": lambda a, b: -0.5}),
+    ],
+)
+def test_networkx_takes_over_what_the_backend_cannot_do(monkeypatch, other, options):
+    def answers():
+        pair = nx.path_graph(3), other
+        return [
+            nx.graph_edit_distance(*pair, **options),
+            nx.optimal_edit_paths(*pair, **options),
+            list(nx.optimize_graph_edit_distance(*pair, **options)),
+            list(nx.optimize_edit_paths(*pair, strictly_decreasing=False, **options)),
+        ]
+
+    expected = answers()
+    monkeypatch.setattr(nx.config.backend_priority, "algos", ["gmatch"])
+    assert answers() == expected
+
+
+def test_the_backend_declines_graphs_past_its_limit(monkeypatch):
+    monkeypatch.setattr(nx.config.backend_priority, "algos", ["gmatch"])
+    small, large = nx.empty_graph(2), nx.empty_graph(5001)
+    assert "too large" in backend.can_run("graph_edit_distance", (small,), {"G2": large})
+    assert backend.can_run("graph_edit_distance", (small, small), {"timeout": 1}) is True

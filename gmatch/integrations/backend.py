@@ -1,13 +1,15 @@
 """The NetworkX backend "gmatch". The functions have NetworkX's signatures and meanings."""
 
+import inspect
 from collections.abc import Callable, Iterator
+from functools import cache
 from numbers import Number
 from typing import Any
 
 import networkx as nx
 
 from gmatch.costs import Costs
-from gmatch.integrations.edit_paths import EdgePath, NodePath, PathSearch
+from gmatch.integrations.edit_paths import EdgePath, Found, NodePath, PathSearch
 
 Callback = Callable[..., Any] | None
 
@@ -26,6 +28,42 @@ def convert_from_nx(graph: nx.Graph, *_args: Any, **_options: Any) -> nx.Graph:
 
 def convert_to_nx(result: Any, *, name: str | None = None) -> Any:
     return result
+
+
+def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
+    """True, or else why NetworkX should take the call over.
+
+    Without gmatch in `backend_priority`, the call has named it, and no one can take over. Running
+    it then gives an error with the cause, where NetworkX's would have none.
+    """
+    if not _has_priority():
+        return True
+    given = dict(zip(_parameters(name), args, strict=False)) | kwargs
+    try:
+        search = _search(**{key: given[key] for key in _PARAMETERS_CHECKED & given.keys()})
+        # Pricing takes as long as a small search, so only a generator's costs are checked ahead.
+        search.check(with_costs=name.startswith("optimize"))
+    except (ValueError, TypeError, LookupError) as error:
+        return str(error)
+    return True
+
+
+def _has_priority() -> bool:
+    return "gmatch" in nx.config.backend_priority.algos
+
+
+@cache
+def _parameters(name: str) -> list[str]:
+    return list(inspect.signature(getattr(nx, name)).parameters)
+
+
+def _best(search: PathSearch) -> Found | None:
+    try:
+        return search.best()
+    except ValueError as error:
+        if _has_priority():  # On this error NetworkX goes on to the next backend.
+            raise NotImplementedError(str(error)) from error
+        raise
 
 
 def on_start_tests(items: list[Any]) -> None:
@@ -89,6 +127,9 @@ def _search(
     return PathSearch(G1, G2, costs, pinned, upper_bound, timeout)
 
 
+_PARAMETERS_CHECKED = inspect.signature(_search).parameters.keys() - {"roots", "timeout"}
+
+
 def graph_edit_distance(
     G1: nx.Graph,
     G2: nx.Graph,
@@ -106,7 +147,7 @@ def graph_edit_distance(
 ) -> float | None:
     costs = node_subst_cost, node_del_cost, node_ins_cost, edge_subst_cost, edge_del_cost
     callbacks = node_match, edge_match, *costs, edge_ins_cost
-    best = _search(G1, G2, *callbacks, upper_bound, roots, timeout).best()
+    best = _best(_search(G1, G2, *callbacks, upper_bound, roots, timeout))
     return None if best is None else best.cost
 
 
@@ -146,6 +187,6 @@ def optimal_edit_paths(
     *arguments: Any, **options: Any
 ) -> tuple[list[tuple[NodePath, EdgePath]], float | None]:
     search = _search(*arguments, **options)
-    if (best := search.best()) is None:
+    if (best := _best(search)) is None:
         return [], None
     return list(map(search.path, [best.mapping, *search.ties(best)])), best.cost

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
+from gmatch.checks import check_directions
 from gmatch.classical.answers import THRESHOLD_TOLERANCE
 from gmatch.classical.engine import solve_by_search
 from gmatch.costs import Costs
@@ -16,6 +17,7 @@ from gmatch.edits import list_edits, mapping_of
 from gmatch.integrations.cheap_maps import ROUNDING, CheapMaps, Images
 from gmatch.packing.comparison import Comparison, node_positions
 from gmatch.solving.answers import Need, is_beyond
+from gmatch.solving.methods import method_for
 from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
 
@@ -48,6 +50,13 @@ class PathSearch:
         if timeout is not None:
             solve_by_search.prepare(with_stages=True)  # Compiling takes no time off.
             self._deadline = time.monotonic() + timeout
+
+    def check(self, with_costs: bool) -> None:
+        """Raise what a search would, of the graphs' kinds and sizes, and perhaps of the costs."""
+        check_directions({self.G1.is_directed(), self.G2.is_directed()})
+        method_for(Options(method="exact")).check_size(len(self.G1), len(self.G2))
+        if with_costs:
+            _ = self._comparison.tables
 
     def best(self) -> Found | None:
         return self._solve("exact", self.G1, self.pinned, self.upper_bound)
