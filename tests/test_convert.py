@@ -52,3 +52,57 @@ def test_the_target_of_a_single_node_graph_stays_the_graphs():
 def test_refusals(source, error, reason):
     with pytest.raises(error, match=reason):
         gmatch.to_networkx(source)
+
+
+RING = torch.tensor([[0, 1, 2], [1, 2, 0]])
+
+
+def owners(graph, name):
+    holders = {"graph": [graph.graph], "node": graph.nodes.values(), "edge": graph.edges.values()}
+    return [owner for owner, each in holders.items() if any(name in about for about in each)]
+
+
+@pytest.mark.parametrize(
+    ("name", "owner"),
+    [
+        ("weight", "edge"),
+        ("bond_type", "edge"),
+        ("edge_label", "edge"),
+        ("node_weight", "node"),
+        ("atomicNumber", "node"),
+        ("train_mask", "node"),
+        ("graph_features", "graph"),
+    ],
+)
+def test_names_place_attributes_where_lengths_cannot(name, owner):
+    data = Data(edge_index=RING, num_nodes=3, **{name: torch.arange(3)})
+    assert owners(gmatch.to_networkx(data), name) == [owner]
+
+
+def test_an_attribute_that_could_be_anyones_must_be_named():
+    data = Data(edge_index=RING, num_nodes=3, knowledge=torch.tensor([4, 5, 6]))
+    with pytest.raises(ValueError, match=r"'knowledge' could belong to either.* edge_attrs"):
+        gmatch.to_networkx(data)
+    assert gmatch.to_networkx(data, edge_attrs=["knowledge"]).edges[2, 0] == {"knowledge": 6}
+    assert gmatch.to_networkx(data, node_attrs="knowledge").nodes[0] == {"knowledge": 4}
+    assert gmatch.to_networkx(data, graph_attrs=["knowledge"]).graph == {"knowledge": [4, 5, 6]}
+    with pytest.raises(ValueError, match="there are only"):
+        gmatch.to_networkx(data, node_attrs=["z"])
+
+
+def test_a_length_that_agrees_by_chance_moves_nothing():
+    pairs = {"edge_label": torch.ones(4), "edge_label_index": BOTH_WAYS, "edge_note": torch.ones(3)}
+    graph = gmatch.to_networkx(Data(torch.eye(3), BOTH_WAYS, **pairs))
+    assert owners(graph, "edge_label") == owners(graph, "edge_note") == ["graph"]
+
+
+def test_whose_target_y_is():
+    def owner(y, **options):
+        return owners(gmatch.to_networkx(Data(torch.eye(3), BOTH_WAYS, y=y), **options), "y")
+
+    for size in 3, 4:
+        with pytest.warns(UserWarning, match="y is taken for the graph's"):
+            assert owner(torch.ones(size)) == ["graph"]
+    assert owner(torch.ones(1, 3)) == ["graph"]
+    assert owner(torch.arange(3)) == owner(torch.ones(3, 2)) == ["node"]
+    assert owner(torch.ones(3), node_attrs=["y"]) == ["node"]

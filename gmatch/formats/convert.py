@@ -1,6 +1,9 @@
 """RDKit molecules and PyTorch Geometric data as NetworkX graphs."""
 
+import re
 import sys
+import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import networkx as nx
@@ -8,8 +11,26 @@ import networkx as nx
 from gmatch.formats.draft import graph_of, one_way
 from gmatch.formats.molecules.graphs import molecule_graph
 
+#: PyTorch Geometric's own names, and then the words that others are made of.
+_OWNER_OF_NAME = {
+    **dict.fromkeys(("x", "pos"), "node"),
+    **dict.fromkeys(("edge_attr", "edge_weight", "edge_type"), "edge"),
+}
+_OWNER_OF_WORD = {
+    "graph": "graph",
+    **dict.fromkeys(("edge", "edges", "bond", "bonds", "link", "links"), "edge"),
+    **dict.fromkeys(("node", "nodes", "atom", "atoms", "atomic", "vertex"), "node"),
+}
+_USUALLY_OF_NODES = {"z", "batch", "n_id", "normal", "train_mask", "val_mask", "test_mask"}
 
-def to_networkx(source: Any) -> nx.Graph:
+
+def to_networkx(
+    source: Any,
+    *,
+    node_attrs: Iterable[str] = (),
+    edge_attrs: Iterable[str] = (),
+    graph_attrs: Iterable[str] = (),
+) -> nx.Graph:
     """Convert an RDKit `Mol` or a PyTorch Geometric `Data` to a graph.
 
     An atom has "label" (its symbol), "charge" and "aromatic", and a bond "label" (its type).
@@ -18,13 +39,18 @@ def to_networkx(source: Any) -> nx.Graph:
 
     Args:
         source: One molecule, which is taken with the atoms that it has, or one `Data`.
+        node_attrs: Attributes of a `Data` that have a row for each node. The others are placed by
+            their names and lengths.
+        edge_attrs: Likewise, those with a row for each column of `edge_index`.
+        graph_attrs: Likewise, those of the whole graph.
 
     Returns:
         A new graph, with its nodes numbered from 0 in the order of `source`.
 
     Raises:
         TypeError: `source` is neither, or is a `Batch` of several graphs.
-        ValueError: The `Data` has no `edge_index` for its edges, or its sizes disagree.
+        ValueError: The `Data` has no `edge_index` for its edges, its sizes disagree, or it has
+            as many edges as nodes and an attribute that could belong to either.
 
     Example:
         >>> from rdkit import Chem
@@ -37,13 +63,25 @@ def to_networkx(source: Any) -> nx.Graph:
     if chem is not None and isinstance(source, chem.Mol):
         return molecule_graph(source)
     if geometric is not None and isinstance(source, geometric.Data):
-        return _from_data(source)
+        named = {"node": node_attrs, "edge": edge_attrs, "graph": graph_attrs}
+        return _from_data(source, _stated_owners(source, named))
     raise TypeError(
         f"expected an RDKit Mol or a PyTorch Geometric Data, not a {type(source).__name__}"
     )
 
 
-def _from_data(data: Any) -> nx.Graph:
+def _stated_owners(data: Any, named: dict[str, Iterable[str]]) -> dict[str, str]:
+    owners: dict[str, str] = {}
+    for owner, names in named.items():
+        for name in [names] if isinstance(names, str) else names:
+            if name not in data:
+                raise ValueError(f"{owner}_attrs names {name!r}, but there are only {data.keys()}")
+            if owners.setdefault(name, owner) != owner:
+                raise ValueError(f"{name!r} is in both {owners[name]}_attrs and {owner}_attrs")
+    return owners
+
+
+def _from_data(data: Any, stated: dict[str, str]) -> nx.Graph:
     if getattr(data, "num_graphs", 1) > 1:
         raise TypeError("this is a Batch; convert each item of its to_data_list()")
     if data.edge_index is None and ("adj_t" in data or "adj" in data):
@@ -59,8 +97,11 @@ def _from_data(data: Any) -> nx.Graph:
         if name in ("edge_index", "num_nodes"):
             continue
         plain = value.tolist() if hasattr(value, "tolist") else value
-        if (element := _element_of(data, name, plain)) is None:
+        element = stated.get(name) or _owner(data, name, plain, len(nodes), len(arcs))
+        if element == "graph":
             about[name] = plain
+        elif not isinstance(plain, list | tuple):
+            raise ValueError(f"{name} is one value, and has no row for each {element}")
         elif len(plain) != (count := len(owners[element])):
             raise ValueError(f"{name} has {len(plain)} rows, but there are {count} {element}s")
         else:
@@ -70,14 +111,39 @@ def _from_data(data: Any) -> nx.Graph:
     return graph_of(nodes, arcs if edges is None else edges, edges is None, about)
 
 
-def _element_of(data: Any, name: str, value: Any) -> str | None:
-    """PyTorch Geometric goes by length alone, which misleads in tiny graphs and broken ones."""
+def _owner(data: Any, name: str, value: Any, nodes: int, edges: int) -> str:
+    """PyTorch Geometric goes by length alone, which misleads wherever two lengths agree."""
     if not isinstance(value, list | tuple) or "index" in name or name == "face":
-        return None
-    if name in ("x", "pos"):
-        return "node"
-    if name in ("edge_attr", "edge_weight", "edge_type"):
+        return "graph"
+    if name in _OWNER_OF_NAME:
+        return _OWNER_OF_NAME[name]
+    fitting = [owner for owner, count in (("node", nodes), ("edge", edges)) if len(value) == count]
+    if name == "y":
+        return _owner_of_target(data, value, fitting)
+    if not fitting or not value or f"{name}_index" in data:  # As edge_label has pairs of its own.
+        return "graph"
+    words = re.findall("[A-Z]?[a-z]+", name)
+    if named := [_OWNER_OF_WORD[word] for word in map(str.lower, words) if word in _OWNER_OF_WORD]:
+        return named[0] if named[0] in fitting else "graph"
+    if name in _USUALLY_OF_NODES or len(fitting) == 1:
+        return fitting[0]
+    if name in ("weight", "weights", "e_id"):
         return "edge"
-    if name == "y" and len(value) == 1:
-        return None
-    return "node" if data.is_node_attr(name) else "edge" if data.is_edge_attr(name) else None
+    raise ValueError(
+        f"there are as many edges as nodes, so {name!r} could belong to either. "
+        "Name it in node_attrs, edge_attrs or graph_attrs"
+    )
+
+
+def _owner_of_target(data: Any, value: Any, fitting: list[str]) -> str:
+    """A class or a row for each node is the nodes'. A plain vector of reals is the graph's."""
+    if len(value) < 2 or not fitting:
+        return "graph"
+    if "node" in fitting and ("train_mask" in data or not isinstance(value[0], float)):
+        return "node"
+    warnings.warn(
+        f"y is taken for the graph's, though it has a value for each {fitting[0]}. "
+        f"Name it in {fitting[0]}_attrs or graph_attrs",
+        stacklevel=5,
+    )
+    return "graph"
