@@ -318,3 +318,17 @@ def test_smiles_stand_in_for_paths():
     assert "--smiles-column to choose one, or --format edgelist" in run("ged pairs.csv", 1).stderr
     Path("CCO").write_text("0 1\n")
     assert run("ged CCO CC --format edgelist").stdout == "0\n"
+
+
+@pytest.mark.parametrize("flag", ["--node-label", "--edge-label"])
+def test_a_repeated_label_is_refused(flag):
+    assert "not atom and charge" in run(f"ged a.json b.json {flag} atom {flag} charge", 2).stderr
+
+
+def test_errors_name_the_flags_that_settle_a_table():
+    Path("g.csv").write_text('ann,bob,"1,200"\nbob,cy,3\n')
+    assert "Pass --header if it is no edge, and --no-header" in run("ged g.csv g.csv", 1).stderr
+    assert "--decimal . or --decimal ," in run("ged g.csv g.csv --no-header", 1).stderr
+    Path("people.csv").write_text("id\nann\nbob\ncy\ndee\n")
+    flags = "--no-header --decimal . --node-table people.csv"
+    assert run(f"ged g.csv a.json {flags}").stdout == "1\n"

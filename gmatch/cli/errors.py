@@ -23,6 +23,7 @@ _REWORDINGS = {
     r"\b(format|decimal)='([^']+)'": r"--\1 \2",
     r"\b(header|directed)=True": r"--\1",
     r"\bheader=False": "--no-header",
+    r"\bnode_table=False": "--node-table none",
     r"^delimiter must ": "--delimiter must ",
     r"^\[Errno \d+\] ": "",
 }

@@ -79,6 +79,9 @@ def _mention_ignored_labels(
         for path, graphs in read.items()
     }
     everywhere = set().union(*found.values())
+    every = (each for graphs in read.values() for each in all_attributes(graphs, element))
+    if label is None and all(each.get("weight", 1) == 1 for each in every):
+        everywhere.discard("weight")  # As in GEXF and matrices, whose edges always have one.
     if label is None and everywhere:
         message = f"ignoring the {element} attributes {_listed(everywhere)}"
         warnings.warn(f"{message}; name one with --{element}-label", stacklevel=2)

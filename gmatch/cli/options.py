@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from gmatch import presets
-from gmatch.cli.reading import READING_OPTIONS
+from gmatch.cli.reading import READING_OPTIONS, one_label
 from gmatch.costs import OPERATIONS
 from gmatch.solving.methods import METHODS
 
@@ -47,9 +47,13 @@ def _cost_option(operation: str) -> Decorator:
     return click.option(flag, type=AMOUNT, metavar="COST", help=f"Of {what}; 1 by default.")
 
 
+def _label_option(element: str) -> Decorator:
+    flag, what = f"--{element}-label", f"The {element} attribute to compare."
+    return click.option(flag, metavar="NAME", multiple=True, callback=one_label, help=what)
+
+
 graph_options = _together(
-    click.option("--node-label", metavar="NAME", help="The node attribute to compare."),
-    click.option("--edge-label", metavar="NAME", help="The edge attribute to compare."),
+    *map(_label_option, ("node", "edge")),
     *map(_cost_option, OPERATIONS),
     click.option("--preset", type=click.Choice(list(PRESETS)), help="Published labels and costs."),
     *READING_OPTIONS,

@@ -42,6 +42,13 @@ def read_input(given: Input, reading: dict[str, Any]) -> list[nx.Graph]:
     return [graph]
 
 
+def one_label(_context: Any, flag: click.Parameter, names: tuple[str, ...]) -> str | None:
+    """What a label flag means, however often it is given. Click would keep only the last."""
+    if len(set(names)) > 1:
+        raise click.BadParameter(f"give one attribute, and not {' and '.join(names)}.", param=flag)
+    return names[0] if names else None
+
+
 def _column(_context: Any, _flag: Any, value: str | None) -> str | int | None:
     return int(value) if value and value.isdecimal() else value
 
@@ -54,6 +61,13 @@ READING_OPTIONS = (
         metavar="CHARACTER",
         callback=lambda _context, _flag, mark: "\t" if mark in ("tab", r"\t") else mark,
         help="Between a table's cells, such as ';' or tab; by default from the first lines.",
+    ),
+    click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark."),
+    click.option(
+        "--node-table",
+        metavar="PATH",
+        callback=lambda _context, _flag, path: False if path == "none" else path,
+        help="A table of an edge list's nodes, or none; by default the one beside it.",
     ),
     click.option(
         "--header/--no-header", default=None, help="Whether a table's first row is a header."

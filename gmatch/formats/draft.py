@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from itertools import zip_longest
 from typing import Any
 
 import networkx as nx
@@ -18,6 +19,8 @@ class Draft:
         self.nodes: dict[Hashable, dict[Any, Any]] = {}
         self.edges: list[Edge] = []
         self.lines: list[int | None] = []
+        self.directions: list[bool | None] = []
+        self.keys: list[Any] = []
 
     def add_node(self, node: Hashable, attributes: dict[Any, Any], line: int | None) -> None:
         if node in self.nodes:
@@ -30,6 +33,11 @@ class Draft:
         self.edges.append((u, v, attributes))
         self.lines.append(line)
 
+    def describe_edge(self, is_directed: bool | None, key: Any = None) -> None:
+        """The last edge's direction, where None suits either, and its key among parallel edges."""
+        self.directions.append(is_directed)
+        self.keys.append(key)
+
     def check_ends(self) -> None:
         for (u, v, _), line in zip(self.edges, self.lines, strict=True):
             if u not in self.nodes or v not in self.nodes:
@@ -40,6 +48,30 @@ class Draft:
         """Every edge counts, so repeated ones make a multigraph."""
         self.check_ends()
         return graph_of(self.nodes, self.edges, directed, self.attributes)
+
+    def graph_as_described(self, directed: bool) -> nx.Graph:
+        """For formats in which each edge has a direction. `directed` holds where none has."""
+        stated = [each for each in self.directions if each is not None]
+        if len(set(stated)) > 1 and not self.source.directed:
+            raise self.source.error(
+                "directed and undirected edges are mixed. Pass directed=True to read each "
+                "undirected one as two arcs",
+                self.lines[self.directions.index(not stated[0])],
+            )
+        self.check_ends()
+        directed = any(stated) if stated else directed
+        keyed = []
+        for (u, v, about), own, key in zip_longest(self.edges, self.directions, self.keys):
+            keyed.append((u, v, key, about))
+            if directed and not own and u != v:
+                keyed.append((v, u, key, dict(about)))
+        edges = [(u, v, about) for u, v, _, about in keyed]
+        graph = graph_of(self.nodes, edges, directed, self.attributes)
+        if graph.is_multigraph() and all(isinstance(edge[2], int | str) for edge in keyed):
+            with_keys = nx.create_empty_copy(graph)
+            with_keys.add_edges_from(keyed)
+            return with_keys if with_keys.size() == len(keyed) else graph  # Keys may repeat.
+        return graph
 
     def graph_from_lines(self) -> nx.Graph:
         """For formats without directions, where some programs list every edge both ways."""
@@ -53,7 +85,7 @@ class Draft:
             if u != v and (v, u) in seen:
                 raise self.source.error(
                     f"the edge from {u!r} to {v!r} is also listed the other way, but not every "
-                    "edge is, with the same values. Read the file as directed, or list each once",
+                    "edge is, with the same values. Pass directed=True, or list each once",
                     line,
                 )
             seen.add((u, v))

@@ -11,7 +11,8 @@ import networkx as nx
 from gmatch.formats.markup.gxl import listed_files
 from gmatch.formats.options import ReadOptions
 from gmatch.formats.source import GraphFileError, Source
-from gmatch.formats.table import BY_SUFFIX, format_of, raise_or_skip, read_file
+from gmatch.formats.table import BY_SUFFIX, FORMATS, format_of, raise_or_skip, read_file
+from gmatch.formats.tables.node_tables import edge_table_of
 from gmatch.formats.text.tudataset import is_adjacency_file
 
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
@@ -24,10 +25,10 @@ def read_folder(folder: Path, format: str | None, options: ReadOptions) -> Itera
     for listing in (source for source in map(Source, paths) if source.suffix == ".cxl"):
         for path, kind, _ in listed_files(listing):
             classes[os.path.abspath(path)].add(kind)
-    for path, name in _formats(paths, format, options).items():
+    for path in _formats(paths, format, options):
         source, kinds = Source(path, options), classes[os.path.abspath(path)] - {None}
         try:
-            for graph in read_file(source, name):
+            for graph in read_file(source, format):
                 graph.graph.update({"class": next(iter(kinds))} if len(kinds) == 1 else {})
                 yield graph
         except GraphFileError as error:
@@ -62,9 +63,13 @@ def _formats(paths: list[Path], wanted: str | None, options: ReadOptions) -> dic
         is_text = source.suffix == ".txt"
         if is_text and source.path.parent in data_sets and not is_adjacency_file(source):
             continue
+        if edge_table_of(source):  # It is read with those edges.
+            continue
+        if source.is_table and wanted and (wanted == "edgelist" or FORMATS[wanted].fits):
+            texts.append(source.path)
         if source.suffix not in BY_SUFFIX:
             (texts if is_text else others).append(source.path)
-        if wanted in (None, "tve", "edgelist", "tudataset", "smiles") or not is_text:
+        if wanted in (None, "tve", "edgelist", "tudataset") or not is_text:
             name = format_of(source)
             if name is not None and (name == wanted or (wanted is None and name != "cxl")):
                 named[source.path] = name

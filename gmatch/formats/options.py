@@ -1,13 +1,17 @@
 """The keywords of `read_graphs`, which settle what a file leaves open."""
 
+import os
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     directed: bool = False
     delimiter: str | None = None
+    decimal: str | None = None
     header: bool | None = None
+    node_table: str | os.PathLike[str] | Literal[False] | None = None
     smiles_column: str | int | None = None
     name_column: str | int | None = None
     on_error: str = "raise"
@@ -16,6 +20,12 @@ class ReadOptions:
         mark = self.delimiter
         if mark is not None and (not isinstance(mark, str) or len(mark) != 1 or mark in '"\r\n'):
             raise ValueError(f"delimiter must be one character, such as ';', not {mark!r}")
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"decimal must be '.' or ',', not {self.decimal!r}")
+        if self.node_table is not False and not isinstance(
+            self.node_table, str | os.PathLike | None
+        ):
+            raise ValueError(f"node_table must be a path, False or None, not {self.node_table!r}")
         if not isinstance(self.header, bool | None):
             raise ValueError(f"header must be True, False or None, not {self.header!r}")
         for column in self.smiles_column, self.name_column:

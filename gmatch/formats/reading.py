@@ -6,7 +6,9 @@ import lzma
 import os
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import networkx as nx
 
@@ -16,7 +18,8 @@ from gmatch.formats.folders import read_folder
 from gmatch.formats.markup.gxl import gxl_text
 from gmatch.formats.options import DEFAULTS, ReadOptions
 from gmatch.formats.source import MOST_BYTES, GraphFileError, Source
-from gmatch.formats.table import BY_SUFFIX, FORMATS, format_of, read_file, settled
+from gmatch.formats.table import BY_SUFFIX, FORMATS, read_file
+from gmatch.formats.tables.node_tables import edge_table_of
 from gmatch.formats.text.tve import tve_text
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".txz", ".bz2", ".7z")
@@ -41,7 +44,9 @@ def read_graphs(
     *,
     directed: bool = False,
     delimiter: str | None = None,
+    decimal: str | None = None,
     header: bool | None = None,
+    node_table: str | os.PathLike[str] | Literal[False] | None = None,
     smiles_column: str | int | None = None,
     name_column: str | int | None = None,
     on_error: str = "raise",
@@ -51,11 +56,17 @@ def read_graphs(
     Args:
         path: The file or folder. A file whose name ends in .gz or .xz is unpacked.
         format: "gxl", "cxl", "tve", "tudataset", "json", "graphml", "gexf", "gml", "edgelist",
-            "csv", "sdf" or "smiles". By default it follows from the name of each file.
-        directed: Whether edges have directions, in the formats that cannot say.
+            "csv", "triples", "adjacency", "dot", "sif", "pajek", "graph6", "mtx", "sdf", "smiles"
+            or "ct". By default it follows from the name of each file, and from a table's cells.
+        directed: Whether edges have directions, in the formats that cannot say. It also lets
+            a graph mix both kinds of edge, and reads each undirected one as two arcs.
         delimiter: The character between the cells of a table; " " stands for any white space.
             By default it is found from the first lines.
-        header: Whether a table's first row is a header. By default its cells tell.
+        decimal: A table's decimal mark, "." or ",", for numbers such as "1,200".
+        header: Whether a table's first row is a header, or a line of counts, and not data. By
+            default its cells tell.
+        node_table: A table of the nodes of an edge list, or False for none. By default it is the
+            file beside it with "nodes" in its name for "edges", if there is one.
         smiles_column: The title, or the position from 0, of a table's column of SMILES. By
             default its title or its cells tell.
         name_column: Likewise for the molecules' names; by default a column such as "name" or "id".
@@ -84,7 +95,9 @@ def read_graphs(
     options = ReadOptions(
         directed=directed,
         delimiter=delimiter,
+        decimal=decimal,
         header=header,
+        node_table=node_table,
         smiles_column=smiles_column,
         name_column=name_column,
         on_error=on_error,
@@ -115,13 +128,9 @@ def _graphs(
         source = Source(path, options, is_streamed=may_stream and path.is_file())
         if source.suffix in _ARCHIVES:
             raise source.error("unpack it first; only .gz and .xz files are read as they are")
-        if (name := format or format_of(source)) is None:
-            raise source.error(
-                f"its name does not tell its format; give one of {', '.join(FORMATS)}"
-            )
-        if source.is_streamed and not FORMATS[settled(source, name)].is_streamed:
-            source = Source(path, options)
-        graphs = read_file(source, name)
+        if options.node_table is None and (edges := edge_table_of(source)):
+            source = Source(edges, replace(options, node_table=path))
+        graphs = read_file(source, format)
     else:
         raise FileNotFoundError(f"there is no file or folder at {path}")
     if (first := next(graphs, None)) is None:

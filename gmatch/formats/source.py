@@ -19,6 +19,7 @@ from gmatch.formats.options import DEFAULTS, ReadOptions
 
 MOST_BYTES = 256 * 2**20
 MOST_DEPTH = 50
+MOST_IMPLIED = 1_000_000
 COMPRESSIONS: dict[str, ModuleType] = {".gz": gzip, ".xz": lzma}
 #: Bytes that could not be decoded, and the zeros of UTF-16, which could otherwise pass for UTF-8.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
@@ -65,6 +66,7 @@ class Source:
         inner = path.with_suffix("") if self.compression else path
         self.stem, self.suffix = inner.stem, inner.suffix.lower()
         self.is_table = self.suffix in (".csv", ".tsv")
+        self._implied = 0
 
     def error(self, reason: str, line: int | None = None) -> GraphFileError:
         return GraphFileError(f"{self.path}{f', line {line}' if line else ''}: {reason:.500}")
@@ -127,9 +129,21 @@ class Source:
             if (line := line.strip()) and line[0] not in "#%":
                 yield number, line
 
-    def check_brackets(self, text: str | None = None) -> None:
+    def check_implied(self, count: int, things: str, line: int) -> None:
+        """A few bytes can stand for any number of nodes or edges, and so fill the memory."""
+        self._implied += count
+        if self._implied > MOST_IMPLIED + len(self.content):
+            reason = (
+                f"it implies more {things} than it lists, by over the limit of {MOST_IMPLIED:,}"
+            )
+            raise self.error(reason, line)
+
+    def check_brackets(
+        self, text: str | None = None, parts: re.Pattern[str] = _STRING_OR_BRACKET
+    ) -> None:
+        """`parts` finds what hides brackets, and in its two groups those that open and close."""
         text, depth = self.text if text is None else text, 0
-        for found in _STRING_OR_BRACKET.finditer(text):
+        for found in parts.finditer(text):
             depth += bool(found[1]) - bool(found[2])
             if depth > MOST_DEPTH:
                 line = text.count("\n", 0, found.start()) + 1

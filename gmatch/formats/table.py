@@ -7,13 +7,23 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from gmatch.formats.markup.gexf import read_gexf
+from gmatch.formats.markup.graphml import read_graphml
 from gmatch.formats.markup.gxl import read_cxl, read_gxl
-from gmatch.formats.molecules.records import read_sdf
+from gmatch.formats.molecules.chemdraw import read_chemdraw
+from gmatch.formats.molecules.sdf import read_sdf
 from gmatch.formats.molecules.smiles import holds_smiles, read_smiles
 from gmatch.formats.source import GraphFileError, Outcome, Source
-from gmatch.formats.tables.edge_lists import read_csv, read_edge_list
-from gmatch.formats.text.gml import read_gexf, read_gml, read_graphml
+from gmatch.formats.tables.adjacency import holds_matrix, read_adjacency
+from gmatch.formats.tables.edge_lists import read_edge_list
+from gmatch.formats.tables.triples import holds_triples, read_triples
+from gmatch.formats.text.dot import read_dot
+from gmatch.formats.text.gml import read_gml
+from gmatch.formats.text.graph6 import read_graph6
 from gmatch.formats.text.json_graphs import read_json
+from gmatch.formats.text.matrix_market import read_matrix_market
+from gmatch.formats.text.pajek import read_pajek
+from gmatch.formats.text.sif import read_sif
 from gmatch.formats.text.tudataset import is_adjacency_file, read_tudataset
 from gmatch.formats.text.tve import looks_like_tve, read_tve
 
@@ -22,6 +32,7 @@ class Format(NamedTuple):
     read: Callable[[Source], Iterable[Outcome]]
     suffixes: tuple[str, ...]
     is_streamed: bool = False  # Whether `read` needs only one record at a time.
+    fits: Callable[[Source], bool] | None = None  # Whether a table's cells are in this format.
 
 
 FORMATS = {
@@ -29,14 +40,24 @@ FORMATS = {
     "cxl": Format(read_cxl, (".cxl",)),
     "tve": Format(read_tve, (".tve", ".lg"), is_streamed=True),
     "tudataset": Format(read_tudataset, ()),
-    "json": Format(read_json, (".json",)),
+    "json": Format(read_json, (".json", ".cyjs")),
     "graphml": Format(read_graphml, (".graphml",)),
     "gexf": Format(read_gexf, (".gexf",)),
     "gml": Format(read_gml, (".gml",)),
     "edgelist": Format(read_edge_list, (".edges", ".edgelist")),
-    "csv": Format(read_csv, (".csv", ".tsv")),
+    "csv": Format(read_edge_list, (".csv", ".tsv")),
     "sdf": Format(read_sdf, (".sdf", ".sd", ".mol"), is_streamed=True),
-    "smiles": Format(read_smiles, (".smi", ".smiles", ".cxsmiles"), is_streamed=True),
+    "smiles": Format(
+        read_smiles, (".smi", ".smiles", ".cxsmiles"), is_streamed=True, fits=holds_smiles
+    ),
+    "ct": Format(read_chemdraw, (".ct",)),
+    "adjacency": Format(read_adjacency, (), fits=holds_matrix),
+    "triples": Format(read_triples, (), fits=holds_triples),
+    "dot": Format(read_dot, (".dot", ".gv")),
+    "sif": Format(read_sif, (".sif",)),
+    "pajek": Format(read_pajek, (".net", ".paj")),
+    "graph6": Format(read_graph6, (".g6", ".s6", ".d6", ".graph6", ".sparse6")),
+    "mtx": Format(read_matrix_market, (".mtx",)),
 }
 BY_SUFFIX = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
 
@@ -46,21 +67,24 @@ def format_of(source: Source) -> str | None:
         return BY_SUFFIX.get(source.suffix)
     if is_adjacency_file(source):
         return "tudataset"
-    return "tve" if looks_like_tve(source) else _table_format(source) or "edgelist"
+    return "tve" if looks_like_tve(source) else "edgelist"
 
 
-def settled(source: Source, format: str) -> str:
-    """CSV is only a way to write cells, so its format depends on what they hold."""
-    return (format == "csv" and _table_format(source)) or format
+def settled(source: Source, format: str | None) -> str:
+    """The format to read. CSV and .txt are only ways to write cells, so the cells decide."""
+    if (name := format or format_of(source)) is None:
+        raise source.error(f"its name does not tell its format; give one of {', '.join(FORMATS)}")
+    source.is_table |= name == "csv"
+    if name == "csv" or (format, name, source.suffix) == (None, "edgelist", ".txt"):
+        return next((key for key, each in FORMATS.items() if each.fits and each.fits(source)), name)
+    return name
 
 
-def _table_format(source: Source) -> str | None:
-    return "smiles" if holds_smiles(source) else None
-
-
-def read_file(source: Source, format: str) -> Iterator[nx.Graph]:
+def read_file(source: Source, format: str | None) -> Iterator[nx.Graph]:
     """The graphs, named after the file and their record where it gives them no name."""
-    outcomes = iter(FORMATS[settled(source, format)].read(source))
+    format = settled(source, format)
+    source.is_streamed &= FORMATS[format].is_streamed
+    outcomes = iter(FORMATS[format].read(source))
     if not (first := list(islice(outcomes, 2))):
         raise source.error(f"it holds no graphs as {format}")
     for number, outcome in enumerate(chain(first, outcomes)):

@@ -75,6 +75,20 @@ $$$$
 SIMGNN = """{"graph_1": [[0, 1], [1, 2]], "labels_1": ["C", "O", "N"],
 "graph_2": [[0, 1], [1, 0]], "labels_2": ["C", "O", "S"], "ged": 2}
 """
+DOT = """graph g {
+0 [label=C]; 1 [label="O"]; 2 [label=N]
+0 -- 1 [label=1]
+1 -- 2 [label=2]
+}
+"""
+CYTOSCAPE = """{"elements": {"nodes": [{"data": {"id": "0", "label": "C"}},
+{"data": {"id": "1", "label": "O"}}, {"data": {"id": "2", "label": "N"}}],
+"edges": [{"data": {"source": "0", "target": "1", "label": 1}},
+{"data": {"source": "1", "target": "2", "label": 2}}]}}
+"""
+PAJEK = '*Vertices 3\n1 "C"\n2 "O"\n3 "N"\n*Edges\n1 2 1 l 1\n2 3 1 l 2\n'
+MTX = "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 1\n3 2 2\n"
+CT = "g\n3 2\n0.0 0.0 0.0 C\n1.0 0.0 0.0 O\n2.0 0.0 0.0 N\n1 2 1 1\n2 3 1 1\n"
 TUDATASET = {
     "T_A.txt": "1, 2\n2, 1\n2, 3\n3, 2\n4, 5\n5, 4\n",
     "T_graph_indicator.txt": "1\n1\n1\n2\n2\n",
@@ -85,6 +99,7 @@ TUDATASET = {
 
 ATOMS, BONDS = {"0": "C", "1": "O", "2": "N"}, [("0", "1", 1), ("1", "2", 2)]
 SINGLE = [("0", "1", "single"), ("1", "2", "single")]
+BARE = dict.fromkeys(ATOMS), [("0", "1", None), ("1", "2", None)]
 #: A file's name, its text, and the `outline` of its first graph.
 FILES = {
     "g.gxl": (GXL, (ATOMS, BONDS)),
@@ -97,6 +112,15 @@ FILES = {
     "g.edges": ("0 1 {'label': 1}\n1 2 {'label': 2}\n", (dict.fromkeys(ATOMS), BONDS)),
     "g.csv": ("source,target,label\n0,1,1\n1,2,2\n", (dict.fromkeys(ATOMS), BONDS)),
     "g.sdf": (SDF, (ATOMS, SINGLE)),
+    "g.ct": (CT, (ATOMS, SINGLE)),
+    "g.dot": (DOT, (ATOMS, [("0", "1", "1"), ("1", "2", "2")])),
+    "g.cyjs": (CYTOSCAPE, (ATOMS, BONDS)),
+    "g.net": (PAJEK, ({"1": "C", "2": "O", "3": "N"}, [("1", "2", 1), ("2", "3", 2)])),
+    "g.mtx": (MTX, (dict.fromkeys("123"), [("1", "2", None), ("2", "3", None)])),
+    "g.sif": ("0 pp 1\n1 pp 2\n", BARE),
+    "g.g6": ("Bg\n", BARE),
+    "matrix.csv": (",0,1,2\n0,0,1,0\n1,1,0,2\n2,0,2,0\n", BARE),
+    "m.csv": ("name,smiles\ng,CON\n", (ATOMS, SINGLE)),
     "g.smi": ("CON g\n", (ATOMS, SINGLE)),
 }
 

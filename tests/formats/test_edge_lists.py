@@ -36,6 +36,16 @@ READ = [
         "a b 1\nb c NA\nc d x\n",
         [(*e, {"label": x}) for e, x in zip(["ab", "bc", "cd"], [1, "NA", "x"], strict=True)],
     ),
+    ("g.txt", "# Films directed by one person\n1 2\n2 5\n", PATH),
+    ("g.txt", "# Undirected version of a directed graph\n1 2\n2 5\n", PATH),
+    ("g.txt", "# directed: false\n1 2\n2 5\n", PATH),
+    ("g.txt", "3 2\n1 2 0.5\n2 5 3\n", WEIGHTED),
+    ("g.txt", "3 2\n1,2,0.5\n2,5,3\n", WEIGHTED),
+    ("g.txt", "3\n1 2\n2 5\n", PATH),
+    ("g.csv", "3,3,2\n1,2\n2,5\n", PATH),
+    ("g.txt", '3 2\n"New York" Rome\nRome "Los Angeles"\n', CITIES),
+    ("g.csv", "1,2,\"{'weight': np.float64(0.5)}\"\n2,5,{'weight': 3}\n", WEIGHTED),
+    ("g.txt", "1 2 {'a': 'inf', 'b': {'c': inf}}\n", [(1, 2, {"a": "inf", "b": {"c": 1e999}})]),
     ("g.csv", "1,2\n2,5\n", PATH),
     ("g.csv", "1 2\n2 5\n", PATH),
     ("g.csv", "parent,child\n1,2\n2,5\n", PATH),
@@ -61,6 +71,7 @@ REFUSED = [
     ("g.txt", "3 2\n0 1\n1 2\n", 1, "numbers of nodes and edges"),
     ("g.txt", "3 3 2\n1 2 1\n2 3 1\n", 1, "numbers of nodes and edges"),
     ("g.txt", "1\t2\n2\t3 #note\n", 2, "'3 #note'"),
+    ("g.csv", "0,1,1,\n1,0,1,\n1,1,0,\n0,0,1,\n", 1, "no square matrix"),
     ("g.txt", "a -> b\n", 1, "'->'"),
     ("g.txt", "node1 node2\na b\n", 1, "header or an edge"),
     ("g.txt", '"a b\n', 1, "never closed"),
@@ -80,9 +91,13 @@ REFUSED = [
     ("g.csv", 'source,target\n1,"2\n3,4\n', 2, "not valid CSV"),
     ("g.csv", 'source,target,w\n1,2,"1,200"\n', 2, "thousands"),
     ("g.csv", "source;target;w\n1;2;1.200\n", 2, "thousands"),
-    ("g.csv", "source;target;w\n1;2;0,5\n2;3;1.234,5\n", 3, "thousands"),
-    ("g.csv", "source;target;w\n1;2;1 200\n", 2, "thousands"),
-    ("g.csv", "Source,Target,Type\n1,2,Directed\n2,3,Undirected\n", 1, "mixed"),
+    ("g.csv", "source;target;w\n1;2;0,5\n2;3;1,234.5\n", 2, "thousands"),
+    ("g.txt", "4 9\na b\nb c\nc d\n", 1, "header=True"),
+    ("g.txt", "4 3\n1 2\n2 3\n3 1\n", 1, "header=False"),
+    ("g.txt", "4 3\n1 2\n2 3\n3 1\n1 1\n", 1, "numbers of nodes and edges"),
+    ("g.txt", "3 9\n1 2 5\n2 3 5\n", 2, "3 fields"),
+    ("g.txt", "9999999999 1\n1 2 5\n", 1, "limit of 1,000,000"),
+    ("g.csv", "Source,Target,Type\n1,2,Directed\n2,3,Undirected\n", 3, "directed=True"),
 ]
 
 
@@ -114,3 +129,54 @@ def test_a_delimiter_settles_the_cells(read):
     assert list(read("g.txt", "a,b c\n", delimiter=" ")[0]) == ["a,b", "c"]
     with pytest.raises(ValueError, match="one character"):
         read("g.txt", "1::2\n", delimiter="::")
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", ", ", ";", "\t", "|", ":"])
+@pytest.mark.parametrize("name", ["g.txt", "g.csv", "g.edgelist"])
+def test_what_networkx_writes(read, name, delimiter):
+    about = {"w": 1.5, "kind": "a, b; c|d", "more": {"x": [1, 2]}}
+    graph = nx.Graph([("a-1", "b" if delimiter == " " else "b c", about), ("a-1", "d", {})])
+    [found] = read(name, "\n".join(nx.generate_edgelist(graph, delimiter)))
+    assert nx.utils.graphs_equal(found, nx.Graph(graph, name="g"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "values"),
+    [
+        (["1,250.75", "3"], {}, [1250.75, 3]),
+        (["1,250", "0.5"], {}, [1250, 0.5]),
+        (["1.250,75", "0,5"], {}, [1250.75, 0.5]),
+        (["1 250", "-1'000'000", "1,25,000.5"], {}, [1250, -1000000, 125000.5]),
+        (["1,250.75", "unknown"], {}, [1250.75, "unknown"]),
+        (["1,250"], {"decimal": "."}, [1250]),
+        (["1,250"], {"decimal": ","}, [1.25]),
+        (["1.250"], {}, [1.25]),
+        (["1,2,3"], {}, ["1,2,3"]),
+    ],
+)
+def test_numbers(read, cells, options, values):
+    rows = "".join(f'0,{at + 1},"{cell}"\n' for at, cell in enumerate(cells))
+    [graph] = read("g.csv", f"source,target,w\n{rows}", **options)
+    assert [w for *_, w in graph.edges(data="w")] == values
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["# Directed graph: g.txt", "# Votes\n# This is a directed network", "% asym unweighted"],
+)
+def test_a_comment_may_say_that_the_graph_is_directed(read, comment):
+    [graph] = read("g.txt", f"{comment}\n1 2\n2 1\n2 3\n")
+    assert (type(graph), list(graph.edges)) == (nx.DiGraph, [(1, 2), (2, 1), (2, 3)])
+
+
+def test_the_sides_of_a_konect_graph_stay_apart(read):
+    assert list(read("g.txt", "% bip unweighted\n1 1\n")[0].edges) == [((0, 1), (1, 1))]
+
+
+def test_the_header_option_settles_the_first_row(read):
+    counts = "4 2\n1 2\n2 3\n"
+    assert list(read("g.txt", counts, header=False)[0].edges) == [(4, 2), (2, 1), (2, 3)]
+    [graph] = read("g.txt", counts, header=True)
+    assert (list(graph), graph.size()) == ([1, 2, 3, 4], 2)
+    people = "ann,bob\nbob,cy\n"
+    assert [read("g.csv", people, header=each)[0].size() for each in (True, False)] == [1, 2]

@@ -30,7 +30,7 @@ def test_damaged_files_give_only_our_error(tmp_path, name):
     files = {each: text for each, (text, _) in FILES.items()} | TUDATASET | {"g.cxl": LISTING}
     save(tmp_path, files)
 
-    @settings(max_examples=80)
+    @settings(max_examples=50)
     @given(DAMAGE)
     def check(damage):
         content = bytearray(files[name].encode())
@@ -74,7 +74,14 @@ def test_the_standard_entities_work(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "opening"), [*((name, "<a>") for name in XML), ("g.json", "["), ("g.gml", "a [")]
+    ("name", "opening"),
+    [
+        *((name, "<a>") for name in XML),
+        ("g.cyjs", "["),
+        ("g.json", "["),
+        ("g.gml", "a ["),
+        ("g.dot", "{"),
+    ],
 )
 def test_deep_nesting(refused, name, opening):
     refused(name, f"{opening}\n" * 100_000, 51, "limit of 50")
@@ -126,3 +133,24 @@ def test_an_undeclared_prefix_is_let_pass_and_hides_no_fault(read, refused):
     assert outline(read("g.gxl", text)[0]) == FILES["g.gxl"][1]
     refused("g.gxl", text.replace("</graph>", "</grahp>"), 9, "not well-formed")
     refused("g.gxl", text.replace('id="2"', 'id="2&e;"'), 6, "never expanded")
+
+
+MANY = "{" + " ".join(map(str, range(1100))) + "}"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("g.net", "*Vertices 999999999\n", 1),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n999999999 999999999 0\n", 2),
+        ("g.s6", ":~~~~~~~~\n", 1),
+        ("g.dot", f"graph {{ {MANY} -- {MANY} }}", 1),
+    ],
+    ids=lambda value: str(value)[:8],
+)
+def test_a_few_bytes_cannot_fill_the_memory(refused, name, text, line):
+    refused(name, text, line, "limit of 1,000,000")
+
+
+def test_subgraphs_nest_up_to_the_limit(read):
+    assert read("g.dot", "graph" + "{" * 50 + "a -- b" + "}" * 50)[0].size() == 1

@@ -68,6 +68,7 @@ def test_columns_by_option(read):
         ("g.txt", "NO SO\nSO CO\nCO NO\n", {}),
         ("g.txt", "C1 C2\nC2 C11\nC11 C1\n", {}),
         ("g.txt", "CNN BBC\nBBC CBS\nCBS CNN\n", {}),
+        ("g.txt", "TP53 CCNO\nFOS TP53\nCCNO FOS\n", {}),
         ("g.txt", "bob smiles\nsmiles ann\nann bob\n", {}),
         ("g.csv", "source,target\nCCO,CC=O\nCC=O,CC(=O)O\nCC(=O)O,CCO\n", {}),
         ("g.csv", "source,target,smiles\n1,2,CCO\n2,3,CCN\n3,1,CCC\n", {}),
@@ -189,3 +190,7 @@ def test_streaming_keeps_the_limit_for_lines_and_other_formats(tmp_path, monkeyp
     for name in "m.smi", "g.txt":
         with pytest.raises(gmatch.GraphFileError, match="limit of 1 MiB"):
             next(stream_graphs(tmp_path / name))
+
+
+def test_padding_is_no_part_of_a_property(read):
+    assert read("m.sdf", SDF.replace("\n", " \n"))[0].graph == {"name": "g", "activity": "007"}

@@ -12,11 +12,12 @@ import numpy as np
 
 from gmatch.formats.draft import Draft
 from gmatch.formats.markup.tree import Element, check_children, parse_xml, required
+from gmatch.formats.markup.values import typed_value
 from gmatch.formats.source import MOST_DEPTH, Source, plain_or_compressed
+from gmatch.labels import label_key
 
 _IS_DIRECTED = {"directed": True, "undirected": False}
 _IS_DIRECTED |= {f"default{mode}": value for mode, value in _IS_DIRECTED.items()}
-_COLLECTIONS = {"seq": list, "bag": list, "set": list, "tup": tuple}
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -65,13 +66,11 @@ def _graph(element: Element, source: Source) -> nx.Graph:
                 required(child, "id", source), _attributes(child, source), child.sourceline
             )
         elif child.tag == "edge":
-            if child.get("isdirected", "").lower() == str(not _IS_DIRECTED[mode]).lower():
-                raise source.error(
-                    "directed and undirected edges cannot be mixed", child.sourceline
-                )
             ends = required(child, "from", source), required(child, "to", source)
             draft.add_edge(*ends, _attributes(child, source), child.sourceline)
-    return draft.graph(_IS_DIRECTED[mode])
+            own = typed_value(source, "boolean", child.get("isdirected", ""), child.sourceline)
+            draft.describe_edge(_IS_DIRECTED[mode] if own is None else own)
+    return draft.graph_as_described(_IS_DIRECTED[mode])
 
 
 def _attributes(element: Element, source: Source, *others: str) -> dict[str, Any]:
@@ -86,8 +85,13 @@ def _attributes(element: Element, source: Source, *others: str) -> dict[str, Any
 
 
 def _value(element: Element, source: Source) -> Any:
-    if element.tag in _COLLECTIONS:
-        return _COLLECTIONS[element.tag](_value(child, source) for child in element)
+    if element.tag in ("seq", "tup", "set", "bag"):
+        items = [_value(child, source) for child in element]
+        if element.tag == "set":
+            items = list({label_key(item): item for item in items}.values())
+        if element.tag in ("set", "bag"):  # In one order, so that equal ones are equal lists.
+            items.sort(key=lambda x: (0, x) if isinstance(x, int | float) else (1, repr(x)))
+        return tuple(items) if element.tag == "tup" else items
     check_children(element, set(), source)
     whole = element.text or ""
     text = whole.strip()

@@ -140,18 +140,14 @@ def _layout_of(source: Source, separator: str | None, sample: list[list[str]]) -
     if separator is None and columns == [len(first) - 1] != [0]:
         columns = [-1]  # A name before it may have spaces.
         found = _resemblances(sample[has_header:], -1)
-    is_telling = is_titled or (Resemblance.TELLING in found and _are_mostly_valid(found))
+    is_telling = is_titled or _are_telling(sample[has_header:], columns[0])
     header = first if has_header else []
     return Layout(separator, header, columns, sum(found), is_telling, sample[has_header:])
 
 
 def _columns_by_content(sample: list[list[str]], separator: str | None) -> list[int]:
     found = {place: _resemblances(sample, place) for place in [*range(len(sample[0])), -1]}
-    telling = [
-        place
-        for place, cells in found.items()
-        if place >= 0 and Resemblance.TELLING in cells and _are_mostly_valid(cells)
-    ]
+    telling = [place for place in range(len(sample[0])) if _are_telling(sample, place)]
     if len(telling) > 1:
         return telling
     if separator is None and min(found[0]) >= Resemblance.POSSIBLE:
@@ -166,8 +162,16 @@ def _resemblances(rows: list[list[str]], place: int) -> list[Resemblance]:
     return [resemblance(cells[place] if place < len(cells) else "") for cells in rows]
 
 
-def _are_mostly_valid(cells: list[Resemblance]) -> bool:
-    return 2 * sum(each >= Resemblance.POSSIBLE for each in cells) >= len(cells)
+def _are_telling(rows: list[list[str]], place: int) -> bool:
+    """Letters alone may be names, as the genes FOS and CCNO, so then every cell must be valid."""
+    found = _resemblances(rows, place)
+    telling = [row[place] for row, x in zip(rows, found, strict=True) if x == Resemblance.TELLING]
+    invalid = [at for at, each in enumerate(found) if each < Resemblance.POSSIBLE]
+    if all(map(str.isalpha, telling)):
+        # The first may be a title. One that comes again in another column is a node.
+        again = {cell for row in rows[1:] for cell in row}
+        return bool(telling) and (not invalid or (invalid == [0] and not again & set(rows[0])))
+    return 2 * len(invalid) <= len(found) + 1
 
 
 def _is_header(sample: list[list[str]], column: int, is_table: bool) -> bool:

@@ -11,7 +11,7 @@ _TOKENS = re.compile(rf"(?:{_ATOM})(?:{_ATOM}|[-=#$:/\\.()0-9%~<>])*+")
 _RING_BOND = re.compile(r"%\([0-9]+\)|%[0-9]{2}|[0-9]")
 _NO_RING_BOND = re.compile(r"\[[^\[\]]*\]")
 #: A branch, a multiple bond, a bracket or a chain: names seldom have these.
-_TELLING = re.compile(r"[(=#\[]|CC[A-Z]|[A-Z]CC")
+_TELLING = re.compile(r"[(=#\[]|CC[BCNO]|[NO]CC")
 
 
 class Resemblance(IntEnum):

@@ -1,6 +1,5 @@
 """The rows and cells of a text table, whichever separator it has."""
 
-import ast
 import csv
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from gmatch.formats.source import Source
+from gmatch.formats.tables.written_dicts import written_attributes
 
 _SEPARATORS = "\t;,|"  # By preference. Commas come late, as they also mark decimals.
 SAMPLE_LINES = 100
@@ -15,9 +15,17 @@ _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _COMMENT = re.compile(r"\s*[#%]+\s")  # With a space, as "#python" may be a node.
 _COMMENT_OR_DICT = re.compile(r"\s(#\s|\{)")
+_DICT = re.compile(r"""\s\{['"}]""")
+#: Two ends, each followed by one mark, which may be any but a space, and a dict.
+_EDGE_AND_DICT = re.compile(
+    r"""[^{]{1,500}?([^\w "'()\[\]{}.])(?:(?!\1)[^{]){1,500}+\1 *"?\{(?:['"].*)?\}"?\1*"""
+)
 _WEIGHTED_EDGE = re.compile(r"\S+\s+\S+\s+[-+.,0-9eE]+")
 ENDS_NAMED = re.compile(r"(?=.*\b(source|from|src)\b)(?=.*\b(target|to|dst)\b)", re.IGNORECASE)
-_HEADER = re.compile(f"{ENDS_NAMED.pattern}|.*smiles", re.IGNORECASE)
+_HEADER = re.compile(
+    rf"{ENDS_NAMED.pattern}|.*smiles|(?=.*\b(subject|head)\b).*\b(object|tail)\b", re.IGNORECASE
+)
+_NODES_HEADER = re.compile(r'"?id\b|("")?[,;\t]', re.IGNORECASE)  # Of a node table, or a matrix.
 
 
 class Row(NamedTuple):
@@ -26,19 +34,25 @@ class Row(NamedTuple):
     written: dict[Any, Any]  # The dict that `networkx.write_edgelist` puts after an edge.
 
 
-def separator_of(source: Source, is_csv: bool) -> str | None:
+def separator_of(source: Source, is_csv: bool = False) -> str | None:
     """None stands for any white space."""
     if source.options.delimiter is not None:
         return None if source.options.delimiter == " " else source.options.delimiter
-    lines = [_QUOTED.sub("x", line) for _, line in islice(source.lines(), SAMPLE_LINES)]
-    if lines and re.fullmatch("sep=.", lines[0], re.IGNORECASE):  # As Excel declares it.
-        return lines[0][-1]
-    if is_csv:  # Line by line, since a title has none, and spreadsheets cut rows short.
+    head = [line for _, line in islice(source.lines(), SAMPLE_LINES)]
+    if not head:
+        return None
+    if re.fullmatch("sep=.", head[0], re.IGNORECASE):  # As Excel declares it.
+        return head[0][-1]
+    if found := _EDGE_AND_DICT.fullmatch(head[0]):
+        return found[1]
+    lines = [_QUOTED.sub("x", _DICT.split(line)[0]) for line in head]
+    if is_csv or source.is_table:  # Line by line, as a title has none, and rows may be cut short.
         return next(filter(None, map(_sniffed, lines)), None)
     if _has_names_with_spaces(source):
         return "\t"
-    ends = _COMMENT_OR_DICT.split(lines[0])[0].split()[:2] if lines else []
-    return _sniffed("".join(ends))
+    # A first line of counts may have spaces where the edges have another mark.
+    is_counts = lines[1:] and re.fullmatch("[0-9 ]+", lines[0])
+    return _sniffed("".join(_COMMENT_OR_DICT.split(lines[bool(is_counts)])[0].split()[:2]))
 
 
 def _sniffed(line: str) -> str | None:
@@ -61,21 +75,39 @@ def _has_names_with_spaces(source: Source) -> bool:
     return not is_weighted and " " in source.text
 
 
-def spaced_rows(source: Source) -> list[Row]:
-    rows = []
+def rows_of(source: Source, separator: str | None) -> Iterator[Row]:
+    if separator is None:
+        return _spaced_rows(source)
+    found = _EDGE_AND_DICT.fullmatch(next(source.lines(), (0, ""))[1])
+    has_dicts = found is not None and found[1] == separator
+    return _rows_with_dicts(source, separator) if has_dicts else separated_rows(source, separator)
+
+
+def _rows_with_dicts(source: Source, separator: str) -> Iterator[Row]:
+    """NetworkX does not quote a dict, whatever separators it has in it. A spreadsheet does."""
+    for number, line in source.lines():
+        u, _, rest = line.partition(separator)
+        v, _, rest = (part.strip() for part in rest.partition(separator))
+        rest = rest.rstrip(separator)
+        rest = rest[1:-1].replace('""', '"') if rest.startswith('"') else rest
+        ends = [cell.strip().removeprefix('"').removesuffix('"') for cell in (u, v)]
+        if any(ends) or rest:
+            yield Row(number, ends, written_attributes(source, rest or "{}", number))
+
+
+def _spaced_rows(source: Source) -> Iterator[Row]:
     for number, line in source.lines():
         cells: list[str] = []
         written = {}
         for word in _WORD.finditer(line):
             if word[0][0] == "{":
-                written = _written_attributes(source, line[word.start() :], number)
+                written = written_attributes(source, line[word.start() :], number)
             if word[0][0] in "#{":
                 break
             if word[2] and word[2].startswith('"'):
                 raise source.error("a quote is never closed", number)
             cells.append(word[2] or word[1])
-        rows.append(Row(number, cells, written))
-    return rows
+        yield Row(number, cells, written)
 
 
 def separated_rows(source: Source, separator: str) -> Iterator[Row]:
@@ -117,24 +149,10 @@ def _from_start(lines: Iterator[str], separator: str) -> tuple[int, Iterator[str
                 return at, chain([line.lstrip("#% ")], lines)  # As NumPy writes a header.
             if held or (len(filled) > 1 and not _COMMENT.match(line)):
                 held.append(line)
-        elif is_header:
+        elif is_header or (len(filled) > 1 and _NODES_HEADER.match(line)):
             return at, chain([line], lines)
         elif held or (filled and not line.lower().startswith("sep=")):
             held.append(line)
             if len(filled) > 1 or len(held) > SAMPLE_LINES:
                 break
     return at + 1 - len(held), chain(held, lines)
-
-
-def _written_attributes(source: Source, text: str, line: int) -> dict[Any, Any]:
-    try:
-        return {**ast.literal_eval(text)}
-    except (
-        ValueError,
-        TypeError,
-        SyntaxError,
-        RecursionError,
-        MemoryError,
-        OverflowError,
-    ) as error:
-        raise source.error(f"{text!r} is no dict of plain values", line) from error

@@ -1,4 +1,4 @@
-"""NetworkX's node-link JSON, and SimGNN's pairs."""
+"""NetworkX's node-link JSON, Cytoscape's, and SimGNN's pairs."""
 
 import json
 from collections import Counter
@@ -8,20 +8,28 @@ import networkx as nx
 
 from gmatch.formats.draft import Draft
 from gmatch.formats.source import Source
+from gmatch.formats.text.cytoscape import cytoscape_graph, has_elements, is_element
 
 
 def read_json(source: Source) -> list[nx.Graph]:
     source.check_brackets()
-    with source.errors_named("node-link or SimGNN JSON"):
+    with source.errors_named("node-link, Cytoscape or SimGNN JSON"):
         try:
             found = json.loads(source.text, object_pairs_hook=_without_repeats)
         except json.JSONDecodeError as error:
             raise source.error(f"it is not valid JSON: {error.msg}", error.lineno) from error
         records = found if isinstance(found, list) else [found]
+        if records and all(map(is_element, records)):
+            records = [{"elements": records}]
         graphs = []
         for number, record in enumerate(records):
+            if isinstance(record, dict) and has_elements(record):
+                graphs.append(cytoscape_graph(source, record))
+                continue
             if not isinstance(record, dict) or not {"graph_1", "nodes"} & set(record):
-                raise source.error("expected an object with 'nodes', or SimGNN's 'graph_1'")
+                raise source.error(
+                    "expected an object with 'nodes', 'elements', or SimGNN's 'graph_1'"
+                )
             name = source.stem if len(records) == 1 else f"{source.stem}:{number}"
             is_pair = "graph_1" in record
             graphs += _pair(source, record, name) if is_pair else [_node_link(source, record)]

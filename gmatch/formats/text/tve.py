@@ -1,5 +1,6 @@
 """Lines of `t # id`, `v id label` and `e id id label`, as gSpan and graph databases use."""
 
+import re
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
@@ -13,6 +14,7 @@ from gmatch.formats.source import GraphFileError, Outcome, Source, integer_or_te
 from gmatch.packing.graphs import all_attributes
 
 _SHAPES = {"v": "v id [label]", "e": "e id id [label]"}
+_MINERS_NOTE = re.compile(r"(support|where|parent) ?:|-{3,}$", re.IGNORECASE)
 Lines = list[tuple[int, str]]
 
 
@@ -69,7 +71,9 @@ def _graph(source: Source, name: str, lines: Lines, parse: Callable[[str], Hasha
             draft.add_edge(parse(words[0]), parse(words[1]), label, number)
         elif kind in _SHAPES:
             raise source.error(f"expected {_SHAPES[kind]!r}, not {line!r}", number)
-        else:
+        elif kind in ("x", "x:"):  # gSpan lists the graphs that hold a pattern.
+            draft.attributes["found_in"] = list(map(parse, words))
+        elif not _MINERS_NOTE.match(line):
             raise source.error(f"a line must begin with t, v or e, not {kind!r}", number)
     return draft.graph_from_lines()
 
