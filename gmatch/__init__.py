@@ -1,4 +1,8 @@
-"""Graph edit distance and graph matching for NetworkX graphs."""
+"""Graph edit distance and graph matching for NetworkX graphs.
+
+Attributes:
+    __version__: The release, as text.
+"""
 
 from gmatch import generate, presets
 from gmatch.compare import cost_matrix, ged, match

@@ -53,14 +53,15 @@ def ged(
         G1, G2: NetworkX graphs of any class, both directed or both undirected.
         method: "exact" searches until it has a proof, and "auto" for a fixed amount of work.
             "local" and "bipartite" give upper bounds, in milliseconds and microseconds.
-            "align" is for networks of thousands of nodes, and "auto" turns to it for those.
-            "learned" asks `model`.
+            "align" is for large networks, and "auto" turns to it for those; below 50 nodes it
+            is "local". "learned" asks `model`.
         node_label, edge_label: The attributes that hold the labels. Unnamed ones do not count.
-        costs: What each edit costs; 1 by default.
-        timeout: Seconds after which the best map so far is used.
+        costs: A `Costs`: what each edit costs. By default 1.
+        timeout: Seconds of solving for each pair, after which the best map so far is used.
         upper_bound: Stop, and return infinity, once the distance is proved to be above this.
-        pinned: Node pairs that the map must hold, from G1's ids to G2's.
-        normalize: Divide by the cost of deleting G1 and inserting G2.
+            It is a raw distance, even with `normalize`.
+        pinned: Node pairs that the map must hold, as a dict from G1's ids to G2's.
+        normalize: Divide by the cost of deleting G1 and inserting G2. Where that is 0, give 0.
         effort: For "local": how long to search, as a multiple of the default.
         solver: For "bipartite": "lapjv" solves the full matrix with that package instead.
         seed: Fixes the random choices of the searches.
@@ -69,11 +70,24 @@ def ged(
         starts: For "learned": how many noisy maps to take the best of.
         refine: For "learned": hand those maps to the local search.
 
-    Warns:
-        InexactWarning: If "exact" or "auto" ends without a proof.
+    Returns:
+        The cost of the best edit path found, which is the distance once it is proved.
+        For "learned", the model's estimate, clamped into the proven bounds.
 
-    >>> ged(nx.cycle_graph(5), nx.path_graph(4))
-    3.0
+    Raises:
+        TypeError: A graph is no NetworkX graph, or an option has the wrong type.
+        ValueError: Only one graph is directed, or one is too large for the method. A named
+            attribute is nowhere, or a label or a cost is invalid. A pin is impossible. An option
+            is out of range, or does not suit the method or the model.
+        FileNotFoundError: `model` is a path with no model.
+        ModuleNotFoundError: The method or the solver needs an extra that is not installed.
+
+    Warns:
+        InexactWarning: "exact" or "auto" ended without a proof.
+
+    Example:
+        >>> ged(nx.cycle_graph(5), nx.path_graph(4))
+        3.0
     """
     options = Options.among(locals())
     pair_solver = _solver_for(G1, G2, options, pinned, Need.UPPER)
@@ -106,11 +120,23 @@ def match(
     starts: int | None = None,
     refine: bool = False,
 ) -> Match:
-    """The node map behind the distance, with its edits and both bounds. Options are as in `ged`.
+    """The node map behind the distance, with its edits and both bounds.
 
-    >>> print(match(nx.cycle_graph(3), nx.path_graph(3), pinned={0: 0, 1: 1}))
-    distance 1 (exact)
-      delete edge (0, 2): 1
+    Args:
+        G1, G2, method, node_label, edge_label, costs, timeout, pinned: As in `ged`.
+        effort, solver, seed, model, starts, refine: As in `ged`.
+        upper_bound: Stop once the lower bound is above this. The map may then be a poor one.
+
+    Returns:
+        A `Match`. There is no warning when it is not proved: read its `exact`.
+
+    Raises:
+        TypeError, ValueError, FileNotFoundError, ModuleNotFoundError: As in `ged`.
+
+    Example:
+        >>> print(match(nx.cycle_graph(3), nx.path_graph(3), pinned={0: 0, 1: 1}))
+        distance 1 (exact)
+          delete edge (0, 2): 1
     """
     options = Options.among(locals())
     pair_solver = _solver_for(G1, G2, options, pinned, Need.ALL)
@@ -139,16 +165,26 @@ def cost_matrix(
     costs: Costs | None = None,
     pinned: Mapping[Hashable, Hashable] | None = None,
 ) -> Floats:
-    """The (n + m) x (n + m) matrix of Riesen and Bunke, with nodes in each graph's own order.
+    """The matrix of Riesen and Bunke, whose cheapest assignment is the bipartite map.
 
     Substitutions are top left. Deletions lie on the diagonal top right and insertions on the
     diagonal bottom left, with infinity around them. Bottom right is 0. Each entry includes
     the cheapest edit of the nodes' edges.
 
-    >>> cost_matrix(nx.path_graph(2), nx.path_graph(1))
-    array([[ 1.,  2., inf],
-           [ 1., inf,  2.],
-           [ 1.,  0.,  0.]])
+    Args:
+        G1, G2, node_label, edge_label, costs, pinned: As in `ged`.
+
+    Returns:
+        An (n + m) x (n + m) array, with the n and m nodes in each graph's own order.
+
+    Raises:
+        TypeError, ValueError: As in `ged`.
+
+    Example:
+        >>> cost_matrix(nx.path_graph(2), nx.path_graph(1))
+        array([[ 1.,  2., inf],
+               [ 1., inf,  2.],
+               [ 1.,  0.,  0.]])
     """
     check_graph(G1, "G1")
     check_graph(G2, "G2")

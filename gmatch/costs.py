@@ -35,12 +35,22 @@ def checked_cost(value: Any, operation: str, is_computed: bool = False) -> float
 class Distance:
     """A cost computed from numeric attributes, for all node or edge pairs at once.
 
-    The named attributes, numbers or sequences of numbers, are joined into one vector.
-    A substitution costs `scale` times the distance between the two vectors, plus `mismatch`
-    if the labels differ. A deletion or insertion costs `scale` times the distance from zero.
+    A substitution costs `scale` times the distance between two vectors, plus `mismatch` if the
+    labels differ. A deletion or insertion costs `scale` times the distance from zero.
 
-    >>> Distance("x", "y", scale=0.75).attributes
-    ('x', 'y')
+    Args:
+        *attributes: The names of numbers, or of sequences of numbers, to join into one vector.
+        metric: "euclidean", "sqeuclidean", "cityblock", "chebyshev" or "cosine".
+        scale: The cost of one unit of distance.
+        mismatch: The charge for differing labels. Infinity forbids such pairs.
+
+    Raises:
+        TypeError: No attribute is named, or `scale` or `mismatch` is no number.
+        ValueError: The metric is unknown, a number is negative or NaN, or `scale` is infinite.
+
+    Example:
+        >>> Distance("x", "y", scale=0.75).attributes
+        ('x', 'y')
     """
 
     attributes: tuple[Hashable, ...]
@@ -73,15 +83,24 @@ ElementCost = float | Distance | Callable[[Attributes], float]
 class Costs:
     """The cost of substituting, deleting and inserting a node or an edge.
 
-    Each is a non-negative number, a `Distance`, or a function of attribute dicts: two for a
-    substitution (the first graph's, then the second's), one otherwise. A number for a
-    substitution is charged when the labels differ, and infinity forbids the pair.
+    Each is a non-negative number, a `Distance`, or a function of attribute dicts.
 
-    Functions are never stored. To save labels or a model made with them, give the costs a
-    `name`, and pass costs of the same name where they are needed again.
+    Args:
+        node_sub, edge_sub: A number is charged when the labels differ, and infinity forbids the
+            pair. A function takes the attributes in the first graph, then those in the second.
+        node_del, node_ins, edge_del, edge_ins: A number is always charged, and is finite.
+            A function takes the attributes of the one node or edge.
+        name: Stands for the functions, which are never stored. Saving labels or a model made with
+            them needs it. Pass costs of the same name where they are needed again.
 
-    >>> Costs(node_sub=2, edge_del=lambda edge: edge["weight"]).node_sub
-    2.0
+    Raises:
+        TypeError: A cost is none of the three kinds, or `name` is no string.
+        ValueError: A number is negative or NaN. A deletion or an insertion is infinite, or is a
+            `Distance` with the cosine metric or a mismatch.
+
+    Example:
+        >>> Costs(node_sub=2, edge_del=lambda edge: edge["weight"]).node_sub
+        2.0
     """
 
     node_sub: SubstitutionCost = 1

@@ -33,11 +33,14 @@ class FrozenDict(dict[Any, Any]):
 
 @dataclass(frozen=True)
 class Edit:
-    """One operation, of the kind that the `Costs` field of that name prices.
+    """One operation of an edit path. `Match.edits` holds them, and `str` describes one.
 
-    `source` is the node or edge in G1 and `target` the one in G2, or None where there is none.
-    An edge is `(u, v)`, or `(u, v, key)` in a multigraph. `before` and `after` are their
-    attributes.
+    Attributes:
+        kind: The name of the `Costs` field that prices it, such as "edge_del".
+        source, target: The node or edge in G1 and the one in G2, or None where there is none.
+            An edge is `(u, v)`, or `(u, v, key)` in a multigraph.
+        cost: What it adds to the path's cost.
+        before, after: The attributes of `source` and of `target`, read-only, or None.
     """
 
     kind: Operation

@@ -40,16 +40,32 @@ def pairwise(
     executor: Any = None,
     progress: bool = True,
 ) -> Floats:
-    """The matrix of distances from each of `graphs` to each of `others`, or to each other.
+    """The distances from each graph of a collection to each of another, or to each other.
 
-    Options are as in `ged`, with `timeout` for each pair. `n_jobs` is the number of threads,
-    by default one for each core. `executor`, a `concurrent.futures.Executor` or a Dask `Client`,
-    takes the place of those threads. `progress` shows a bar on stderr after two seconds.
+    Args:
+        graphs: NetworkX graphs, one for each row.
+        others: One for each column. By default `graphs` again, and then each pair is solved
+            once where the costs are symmetric.
+        method, node_label, edge_label, costs, timeout, upper_bound, normalize: As in `ged`.
+        effort, solver, seed, model, starts, refine: As in `ged`.
+        n_jobs: The number of threads. None and -1 mean one for each core.
+        executor: A `concurrent.futures.Executor` or a Dask `Client`, in place of those threads.
+        progress: Whether to show a bar on stderr, after two seconds.
 
-    >>> pairwise([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(3)])
-    array([[0., 1., 2.],
-           [1., 0., 3.],
-           [2., 3., 0.]])
+    Returns:
+        A matrix with the distance from `graphs[i]` to `others[j]` in row i and column j.
+
+    Raises:
+        TypeError, ValueError, FileNotFoundError, ModuleNotFoundError: As in `ged`.
+
+    Warns:
+        InexactWarning: "exact" or "auto" left some distances unproved.
+
+    Example:
+        >>> pairwise([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(3)])
+        array([[0., 1., 2.],
+               [1., 0., 3.],
+               [2., 3., 0.]])
     """
     options = Options.among(locals())
     check_workers(n_jobs, executor)

@@ -1,6 +1,11 @@
 """The published costs of the IAM and CMU graphs, with the attribute names of their GXL files.
 
 Each is a set of keywords, as in `gmatch.ged(G1, G2, **gmatch.presets.AIDS)`.
+
+Attributes:
+    AIDS: For IAM's molecules, with the labels "chem" on nodes and "valence" on edges.
+    CMU: For the house sequence, with the length "dist" on edges.
+    LETTER_HIGH: For IAM's most distorted letters, with the coordinates "x" and "y" on nodes.
 """
 
 from collections.abc import Mapping

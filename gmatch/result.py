@@ -14,6 +14,8 @@ from gmatch.edits import Edit, apply_edits
 class Match:
     """A node map, its edits, and bounds with `lower_bound <= GED <= upper_bound`.
 
+    `match` makes it, and it cannot be changed. `str` lists the edits.
+
     Attributes:
         distance: `upper_bound`, or a model's estimate clamped into the bounds. `ged` returns it,
             unless a threshold has been passed.
@@ -21,9 +23,10 @@ class Match:
         upper_bound: The cost of `edits`.
         normalized: `distance` over the cost of deleting G1 and inserting G2, or 0 where that is 0.
         estimate: The network's own output, if the method is "learned" and the model has one.
-        mapping: From G1's nodes to G2's. Deleted nodes are absent.
-        edits: Every operation that costs or changes something, in an order in which they can
-            be made.
+            Otherwise None.
+        mapping: A read-only dict from G1's nodes to G2's. Deleted nodes are absent.
+        edits: An `Edit` for every operation that costs or changes something, in an order in which
+            they can be made.
     """
 
     distance: float
@@ -41,10 +44,26 @@ class Match:
         return self.lower_bound == self.upper_bound
 
     def apply(self, G1: nx.Graph) -> nx.Graph:
-        """A copy of G1 with the edits made, which is isomorphic to G2 in all that the costs read.
+        """Make the edits on a copy of G1.
 
         Kept nodes keep their ids. An inserted node takes its id in G2, or `("inserted", id)`
         if that is in use. Substituted and inserted nodes and edges take G2's attributes.
+
+        Args:
+            G1: The first of the graphs that were matched.
+
+        Returns:
+            A new graph, which is isomorphic to G2 in all that the costs read.
+
+        Raises:
+            TypeError: `G1` is no NetworkX graph.
+            ValueError: It has other nodes than the matched graph, or lacks an edge to be edited.
+
+        Example:
+            >>> import gmatch
+            >>> path, ring = nx.path_graph(3), nx.cycle_graph(4)
+            >>> nx.is_isomorphic(gmatch.match(path, ring).apply(path), ring)
+            True
         """
         check_graph(G1, "G1")
         if not describes(self, G1, "source"):

@@ -28,7 +28,18 @@ __all__ = ["GraphDistances"]
 class GraphDistances(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Turns a list of graphs into their distances to the graphs that it was fitted on.
 
-    Put it before an estimator with `metric="precomputed"`. The parameters are `pairwise`'s.
+    Put it before an estimator with `metric="precomputed"`.
+
+    Args:
+        method, node_label, edge_label, costs, normalize, timeout, effort, model, seed: As in `ged`.
+        n_jobs, progress: As in `pairwise`. Unlike in scikit-learn, None means every core.
+
+    Attributes:
+        graphs_: The graphs that it was fitted on.
+
+    Example:
+        >>> GraphDistances().fit([nx.path_graph(3), nx.star_graph(3)]).transform([nx.path_graph(2)])
+        array([[2., 4.]])
     """
 
     def __init__(
@@ -51,6 +62,19 @@ class GraphDistances(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.model, self.seed, self.n_jobs, self.progress = model, seed, n_jobs, progress
 
     def fit(self, X: Iterable[nx.Graph], y: object = None) -> "GraphDistances":
+        """Keep the graphs to measure against.
+
+        Args:
+            X: Graphs, as a list, a pandas `Series` or a table with one column.
+            y: Ignored.
+
+        Returns:
+            This transformer.
+
+        Raises:
+            TypeError: `X` holds something other than graphs.
+            ValueError: It is empty.
+        """
         graphs = _graphs_in(X)
         if not graphs:
             raise ValueError("X holds no graphs")
@@ -58,11 +82,33 @@ class GraphDistances(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         return self
 
     def transform(self, X: Iterable[nx.Graph]) -> Floats:
+        """Measure graphs against the fitted ones, with `pairwise`.
+
+        Args:
+            X: As in `GraphDistances.fit`.
+
+        Returns:
+            A matrix with a row for each graph of `X`, and a column for each fitted graph.
+
+        Raises:
+            NotFittedError: Nothing has been fitted.
+            TypeError, ValueError: As in `ged`.
+        """
         check_is_fitted(self)
         return pairwise(_graphs_in(X), self.graphs_, **self.get_params(deep=False))
 
     def fit_transform(self, X: Iterable[nx.Graph], y: object = None) -> Floats:
-        """With symmetric costs, each pair is solved once and the matrix is symmetric."""
+        """Fit the graphs, and measure them against each other.
+
+        Args:
+            X, y: As in `GraphDistances.fit`.
+
+        Returns:
+            A square matrix. With symmetric costs it is symmetric, and each pair is solved once.
+
+        Raises:
+            TypeError, ValueError: As in `GraphDistances.fit` and `ged`.
+        """
         return pairwise(self.fit(X).graphs_, **self.get_params(deep=False))
 
     def __sklearn_tags__(self) -> Any:

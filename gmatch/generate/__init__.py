@@ -1,7 +1,6 @@
 """Seeded graphs to label and train on. Nodes and edges have the attribute "label".
 
-`nodes` is a size or a range `(fewest, most)`, both included. Each graph has a random stream of
-its own, so asking for more graphs leaves the first ones as they were.
+Each graph has a random stream of its own, so asking for more leaves the first ones as they were.
 """
 
 import random
@@ -33,14 +32,41 @@ Maker = Callable[[int, random.Random], nx.Graph]
 def molecules(count: int, nodes: Range = (10, 30), *, seed: int = 0) -> list[nx.Graph]:
     """Connected graphs of chains and rings that keep to valences, with bond orders 1 and 2.
 
-    >>> [len(graph) for graph in molecules(2, nodes=12)]
-    [12, 12]
+    Args:
+        count: How many graphs.
+        nodes: Their size, or a range `(fewest, most)` with both ends included.
+        seed: Fixes the graphs.
+
+    Returns:
+        A list of `Graph`s.
+
+    Raises:
+        TypeError: A count, a size or the seed is no integer.
+        ValueError: One is negative, a size is 0, or the range runs backwards.
+
+    Example:
+        >>> [len(graph) for graph in molecules(2, nodes=12)]
+        [12, 12]
     """
     return _each(new_molecule, count, nodes, seed)
 
 
 def control_flow(count: int, nodes: Range = (10, 30), *, seed: int = 0) -> list[nx.DiGraph]:
-    """Directed graphs of structured programs: sequences, branches and loops from entry to exit."""
+    """Directed graphs of structured programs: sequences, branches and loops from entry to exit.
+
+    Args:
+        count, nodes, seed: As in `molecules`.
+
+    Returns:
+        A list of `DiGraph`s.
+
+    Raises:
+        TypeError, ValueError: As in `molecules`.
+
+    Example:
+        >>> control_flow(1)[0].is_directed()
+        True
+    """
     return _each(new_program, count, nodes, seed)
 
 
@@ -53,7 +79,23 @@ def preferential_attachment(
     edge_labels: Alphabet = 2,
     seed: int = 0,
 ) -> list[nx.Graph]:
-    """Barabási-Albert graphs. Labels are drawn evenly from a list, or from that many integers."""
+    """Barabási-Albert graphs.
+
+    Args:
+        count, nodes, seed: As in `molecules`.
+        edges_per_node: How many edges each new node brings.
+        node_labels, edge_labels: As in `trees`.
+
+    Returns:
+        A list of `Graph`s.
+
+    Raises:
+        TypeError, ValueError: As in `trees`, or `edges_per_node` is no positive integer.
+
+    Example:
+        >>> preferential_attachment(1, nodes=10)[0].number_of_edges()
+        16
+    """
     check_count(edges_per_node, "edges_per_node", 1)
 
     def make(size: int, rng: random.Random) -> nx.Graph:
@@ -72,7 +114,22 @@ def trees(
     edge_labels: Alphabet = 2,
     seed: int = 0,
 ) -> list[nx.Graph]:
-    """Uniformly random trees. Labels are as in `preferential_attachment`."""
+    """Uniformly random trees.
+
+    Args:
+        count, nodes, seed: As in `molecules`.
+        node_labels, edge_labels: A list to draw labels from evenly, or a number of integers.
+
+    Returns:
+        A list of `Graph`s.
+
+    Raises:
+        TypeError, ValueError: As in `molecules`, or there is no label to draw.
+
+    Example:
+        >>> list(trees(1, nodes=2, node_labels=["C"])[0].nodes(data="label"))
+        [(0, 'C'), (1, 'C')]
+    """
 
     def make(size: int, rng: random.Random) -> nx.Graph:
         return nx.random_labeled_tree(size, seed=rng)
@@ -90,7 +147,24 @@ def random_graphs(
     edge_labels: Alphabet = 2,
     seed: int = 0,
 ) -> list[nx.Graph]:
-    """Erdős-Rényi graphs. Labels are as in `preferential_attachment`."""
+    """Erdős-Rényi graphs.
+
+    Args:
+        count, nodes, seed: As in `molecules`.
+        mean_degree: Edges at a node, in and out together, as far as the size allows.
+        directed: Whether edges have directions.
+        node_labels, edge_labels: As in `trees`.
+
+    Returns:
+        A list of `Graph`s, or of `DiGraph`s.
+
+    Raises:
+        TypeError, ValueError: As in `trees`, or `mean_degree` is not a number of 0 or more.
+
+    Example:
+        >>> random_graphs(1, nodes=10, mean_degree=4)[0].number_of_edges()
+        20
+    """
     check_non_negative(mean_degree, "mean_degree")
 
     def make(size: int, rng: random.Random) -> nx.Graph:
@@ -110,9 +184,24 @@ def edited_copies(
 ) -> list[nx.Graph]:
     """A copy of each graph after random edits, with its nodes renumbered in random order.
 
-    `copy.graph["edits"]` counts the edits. At unit costs that is only an upper bound on the
-    distance, as edits can cancel or have a shorter equivalent: label the pairs with a solver.
-    New and relabelled elements take their attributes from others in `graphs`.
+    Args:
+        graphs: NetworkX graphs. New and relabelled elements take their attributes from these.
+        edits: How many to make in each, or a range `(fewest, most)` with both ends included.
+        node_label, edge_label: The labels to change. Without one, nothing is relabelled.
+        seed: Fixes the edits.
+
+    Returns:
+        A list of the copies. `copy.graph["edits"]` counts the edits. At unit costs that is only an
+        upper bound on the distance, as edits can cancel or have a shorter equivalent.
+
+    Raises:
+        TypeError: `graphs` are not graphs, or a number is no integer.
+        ValueError: A number is negative, the range runs backwards, only some graphs are directed,
+            or a named attribute is nowhere.
+
+    Example:
+        >>> edited_copies([nx.cycle_graph(6)], edits=2)[0].graph["edits"]
+        2
     """
     graphs = graph_list(graphs)
     check_comparable(graphs, node_label, edge_label)

@@ -24,7 +24,8 @@ class Correspondence:
     Attributes:
         rows, columns: The ids of G1's and G2's nodes, in the order of the arrays.
         probabilities: A SciPy sparse array. For large graphs each row holds only its candidates.
-        deleted, inserted: Each node's chance of having no partner.
+        deleted, inserted: Each node's chance of having no partner. A row and its `deleted` add up
+            to 1; a column and its `inserted` do so roughly.
         mapping: The one-to-one map with the most probability, without the deleted nodes.
     """
 
@@ -55,10 +56,22 @@ class Correspondence:
         return f"<Correspondence: {len(self.rows):,} by {len(self.columns):,} nodes>"
 
     def hits(self, truth: Mapping[Hashable, Hashable], k: int = 1) -> float:
-        """Hits@k: the share of the true pairs whose partner is among the node's k likeliest.
+        """Hits@k: how often a node's true partner is among its k likeliest.
 
         A partner that ties with others gets its fair share of the places. One that is not among
         the node's candidates is a miss at any k.
+
+        Args:
+            truth: A dict from G1's ids to their true partners in G2.
+            k: The number of places.
+
+        Returns:
+            A share of the true pairs, from 0 to 1.
+
+        Raises:
+            TypeError: `truth` is no dict, or `k` no integer.
+            ValueError: `truth` is empty, names an unknown node or one partner twice, or `k` is
+                below 1.
         """
         check_counts(k=k)
         rows, columns = node_positions(self.rows, self.columns, truth, "matched").T

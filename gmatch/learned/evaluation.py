@@ -28,25 +28,29 @@ from gmatch.solving.solver import Solver
 
 @dataclass(frozen=True)
 class Scores:
-    """Errors are against each label's `upper`, the best distance known.
+    """What `evaluate` returns. A score is NaN where it is not defined.
 
     The rankings treat each first graph as a query, and are means over the queries.
-    A score is NaN where it is not defined.
+
+    Attributes:
+        mae, rmse: Errors against each label's `upper`, the best distance known.
+        similarity_mse: The mean squared error of exp(-2d / (n + m)).
+        spearman, kendall: Rank correlations; Kendall's is tau-b.
+        precision_at_k: The share of the k ranked nearest that are no farther than the true k-th
+            nearest.
+        optimal_maps: The share of the exactly labelled pairs whose map costs the distance.
+        seconds_per_pair: CPU time, with the conversion of the graphs.
+        exact_labels: The share of the labels that are exact.
     """
 
     mae: float
     rmse: float
-    #: Of exp(-2 d / (n + m)).
     similarity_mse: float
     spearman: float
     kendall: float
-    #: The share of the k ranked nearest that are no farther than the true k-th nearest.
     precision_at_k: float
-    #: The share of the exactly labelled pairs whose map costs the distance.
     optimal_maps: float
-    #: CPU seconds for each pair, conversion of the graphs included.
     seconds_per_pair: float
-    #: The share of the labels that are exact.
     exact_labels: float
 
 
@@ -61,10 +65,28 @@ def evaluate(
     refine: bool = False,
     n_jobs: int | None = None,
 ) -> Scores:
-    """Score a `Model`'s own output, or what `ged` returns for the name of a method.
+    """Score a model or a classical method against labelled pairs.
 
-    So `evaluate(model, labels)` judges the network alone, and
-    `evaluate("learned", labels, model=model)` its output clamped into the bounds.
+    Args:
+        method: A `Model`, to judge the network's own output, or the name of a method, to judge
+            what `ged` returns. So "learned" judges a model's output clamped into the bounds.
+        labels: A `PairSet`, whose costs and label names are used.
+        k: For `precision_at_k`.
+        model, timeout, starts, refine: As in `ged`.
+        n_jobs: As in `pairwise`.
+
+    Returns:
+        The `Scores`.
+
+    Raises:
+        TypeError: `labels` is no `PairSet`, or an option has the wrong type.
+        ValueError: There are no pairs, a model is passed twice, or it was trained with other
+            labels or costs. Otherwise as in `ged`.
+
+    Example:
+        >>> import gmatch
+        >>> evaluate("exact", gmatch.label_pairs(gmatch.generate.trees(4, nodes=5))).mae
+        0.0
     """
     if not isinstance(labels, PairSet):
         raise TypeError(f"labels must be a PairSet, not {type(labels).__name__}")

@@ -47,11 +47,13 @@ Output = Literal["edit distance", "distance", "matching"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """What `train` and `load` return.
+    """A trained network with its vocabulary and costs: what `train` and `load` return.
 
-    `costs`, `node_label` and `edge_label` are those of the training labels. `history` has a
-    list each for "epoch", "seconds", "training_loss" and, with validation, "validation_loss".
-    `network` is a `torch.nn.Module` whose `encoder` may be used alone; the rest of it may change.
+    Attributes:
+        costs, node_label, edge_label: Those of the training labels.
+        history: A dict of lists with an entry for each epoch: "epoch", "seconds",
+            "training_loss" and, with validation, "validation_loss".
+        network: A `torch.nn.Module` whose `encoder` may be used alone; the rest may change.
     """
 
     network: Network
@@ -82,10 +84,20 @@ class Model:
         edge_label: Hashable = None,
         costs: Costs | None = None,
     ) -> NDArray[np.float64]:
-        """The network's own output for each pair of graphs, unclamped.
+        """Estimate distances. A graph that stands in many pairs is converted and embedded once.
 
-        A graph that stands in many pairs is converted and embedded once. Labels and costs are
-        the model's own, and only the matcher "belief" takes others.
+        Args:
+            pairs_of_graphs: Pairs `(G1, G2)` of NetworkX graphs.
+            node_label, edge_label, costs: By default the model's. Only "belief" takes others.
+
+        Returns:
+            An array of the network's own output for each pair, unclamped. It can be negative.
+
+        Raises:
+            TypeError: An item is not a pair of graphs.
+            ValueError: The model learned only to match. The labels, costs, features or direction
+                do not suit it, or a graph is too large.
+            FloatingPointError: The output is not finite.
         """
         if self._output == "matching":
             raise ValueError(
@@ -121,7 +133,19 @@ class Model:
         edge_label: Hashable = None,
         costs: Costs | None = None,
     ) -> Correspondence:
-        """The soft matching of two graphs. Labels and costs are as in `predict`."""
+        """Compute the soft matching of two graphs.
+
+        Args:
+            G1, G2: NetworkX graphs.
+            node_label, edge_label, costs: As in `Model.predict`.
+
+        Returns:
+            A `Correspondence`.
+
+        Raises:
+            TypeError: One is no NetworkX graph.
+            ValueError: The matcher has no soft matching, or the input does not suit the model.
+        """
         model, network = adapted(self, node_label, edge_label, costs), self.network
         if not network.matcher.has_plan:
             raise ValueError(
@@ -150,7 +174,15 @@ class Model:
         return Correspondence(list(G1), list(G2), deleted / total, inserted, candidates, shares)
 
     def save(self, path: PathLike) -> None:
-        """Write one file, of weights and JSON. It holds no code."""
+        """Write one safetensors file, of weights and JSON, in one step. It holds no code.
+
+        Args:
+            path: The file. A folder stands for model.safetensors in it.
+
+        Raises:
+            TypeError: A label is of a type that cannot be stored.
+            ValueError: The costs have functions but no name.
+        """
         write_file(path, describe(self), with_prefix("model", self.network.state_dict()))
 
     def __repr__(self) -> str:
@@ -229,7 +261,18 @@ def load(
 ) -> Model:
     """Read a saved model, or the best model in a checkpoint.
 
-    `encoder` is needed only for a model trained with a module of your own: pass it again.
+    Args:
+        path: As in `Model.save`.
+        encoder: Only for a model trained with a module of your own: pass it again.
+        device: "cpu" or "cuda".
+
+    Returns:
+        The `Model`.
+
+    Raises:
+        FileNotFoundError: There is no such file.
+        ValueError: It is damaged or from a newer gmatch, `encoder` is lacking or does not fit, or
+            there is no such device.
     """
     chosen = choose_device(device)
     stored, tensors = read_file(path)
@@ -257,7 +300,21 @@ def as_model(given: Model | PathLike, name: str) -> Model:
 
 
 def shipped_model(*, device: str | torch.device = "cpu") -> Model:
-    """The model in the package, which takes any labels and costs. Each call reads it afresh."""
+    """Read the model in the package, which takes any labels and costs.
+
+    Args:
+        device: As in `load`.
+
+    Returns:
+        A new `Model` on each call.
+
+    Raises:
+        ValueError: There is no such device.
+
+    Example:
+        >>> shipped_model().predict([(nx.path_graph(3), nx.cycle_graph(4))]).shape
+        (1,)
+    """
     return load(SHIPPED_PATH, device=device)
 
 

@@ -44,17 +44,32 @@ def label_pairs(
     """Label pairs of graphs with both bounds, a node map, and whether the label is exact.
 
     Args:
+        graphs: NetworkX graphs.
         pairs: Pairs of positions in `graphs`. By default, every i < j once.
         n_pairs: Instead, a sample of this many distinct pairs, fixed by `seed`.
         near: The share of that sample to pick among graphs that look alike.
+        method, node_label, edge_label, costs, timeout, effort, seed: As in `ged`.
+        upper_bound: As in `match`.
         out: A folder to write the labels to as they are made. The same call resumes it, and
             one with more time or a stronger method tightens its unproved rows.
+        n_jobs, executor, progress: As in `pairwise`.
 
-    The other options are as in `ged` and `pairwise`.
+    Returns:
+        A `PairSet`. There is no warning for unproved rows: read its `exact`.
 
-    >>> labels = label_pairs([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(3)])
-    >>> labels.upper.tolist(), bool(labels.exact.all())
-    ([1.0, 2.0, 3.0], True)
+    Raises:
+        TypeError: As in `ged`. Or `pairs` are not pairs of integers, or `out` is given and an id
+            or a needed attribute cannot be stored.
+        ValueError: As in `ged`. Or the pairs cannot be chosen as asked, `out` holds other labels,
+            or it is given and the costs have functions but no name.
+        FileExistsError: `out` holds other files.
+        RuntimeError: Another writer is labelling into `out`.
+        OSError: `out` cannot be written. Finished shards are kept.
+
+    Example:
+        >>> labels = label_pairs([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(3)])
+        >>> labels.upper.tolist(), bool(labels.exact.all())
+        ([1.0, 2.0, 3.0], True)
     """
     options = Options.among(locals())
     check_workers(n_jobs, executor)

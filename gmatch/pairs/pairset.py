@@ -26,13 +26,14 @@ if TYPE_CHECKING:  # Parquet and torch are slow to import, so they load only whe
 class PairSet:
     """Labelled pairs, made by `label_pairs`, `PairSet.load` or `PairSet.from_distances`.
 
-    The distance from `graphs[first[r]]` to `graphs[second[r]]` lies between `lower[r]` and
-    `upper[r]`, and `exact[r]` says whether those meet. `labels[rows]` selects rows by a slice,
-    a mask or a list of positions, and keeps all the graphs.
+    `len(labels)` counts the pairs. `labels[rows]` selects some by a slice, a mask or a list of
+    positions, and keeps all the graphs. The arrays are read-only, with an entry for each pair.
 
     Attributes:
         graphs, costs, node_label, edge_label: What was compared, and how.
-        first, second, lower, upper, exact: Read-only arrays with an entry for each pair.
+        first, second: Arrays of positions in `graphs`. A distance is from the first to the second.
+        lower, upper: Arrays of the bounds on each distance.
+        exact: An array that says where those meet.
     """
 
     def __init__(self, contents: Contents, rows: "Rows | StoredRows") -> None:
@@ -66,9 +67,21 @@ class PairSet:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, costs: Costs | None = None) -> "PairSet":
-        """Read a folder that `label_pairs` or `save` wrote, and check every shard.
+        """Read a folder that `label_pairs` or `PairSet.save` wrote, and check every shard.
 
-        Pass `costs` to put back cost functions, which are stored only by their name.
+        Args:
+            path: The folder.
+            costs: Puts back cost functions, which are stored only by their name.
+
+        Returns:
+            The `PairSet`. A large one reads its arrays on first use, so leave the folder in place.
+
+        Raises:
+            FileNotFoundError: `path` is no such folder.
+            ValueError: It is damaged, is from a newer gmatch, or was labelled with other costs.
+
+        Warns:
+            UserWarning: The folder is unfinished. The rows so far are returned.
         """
         from gmatch.pairs import stored
 
@@ -80,7 +93,16 @@ class PairSet:
         return cls(contents, rows)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the pairs and their graphs to a new or empty folder."""
+        """Write the pairs and their graphs to a folder that stands alone.
+
+        Args:
+            path: A new or empty folder.
+
+        Raises:
+            FileExistsError: It holds files.
+            TypeError: An id, or an attribute that the costs need, cannot be stored.
+            ValueError: The costs have functions but no name.
+        """
         from gmatch.pairs import stored
 
         stored.save(Path(path).expanduser(), self._contents, self._rows.columns, self._rows.maps)
@@ -97,10 +119,25 @@ class PairSet:
         edge_label: Hashable = None,
         costs: Costs | None = None,
     ) -> "PairSet":
-        """Labels from elsewhere. They count as exact, unless `lower` gives smaller lower bounds.
+        """Take labels from elsewhere.
 
-        >>> PairSet.from_distances([nx.path_graph(2), nx.path_graph(3)], [(0, 1)], [2])
-        <PairSet: 1 pairs of 2 graphs>
+        Args:
+            graphs, pairs: As in `label_pairs`.
+            distances: One for each pair. They count as exact, unless `lower` is smaller.
+            lower: A lower bound for each pair.
+            node_label, edge_label, costs: Those that the distances were measured with.
+
+        Returns:
+            A `PairSet` without node maps.
+
+        Raises:
+            TypeError: `graphs` are not graphs, or `pairs` not pairs of integers.
+            ValueError: The graphs cannot be compared, a position is out of range, or the numbers
+                are not one finite `0 <= lower <= distance` for each pair.
+
+        Example:
+            >>> PairSet.from_distances([nx.path_graph(2), nx.path_graph(3)], [(0, 1)], [2])
+            <PairSet: 1 pairs of 2 graphs>
         """
         graphs = graph_list(graphs)
         check_comparable(graphs, node_label, edge_label)
@@ -116,7 +153,17 @@ class PairSet:
         return cls(Contents(kept, node_label, edge_label, costs_or_default(costs)), rows)
 
     def mapping(self, row: int) -> dict[Hashable, Hashable] | None:
-        """The node map that costs `upper[row]`, or None for a label that came without one."""
+        """The node map that costs `upper[row]`.
+
+        Args:
+            row: A pair's position in this set.
+
+        Returns:
+            A dict from the first graph's ids to the second's, or None for a label without a map.
+
+        Raises:
+            IndexError: There is no such row.
+        """
         row = range(len(self))[row]
         start, partners = self._rows.maps
         sources, targets = self.graphs[self.first[row]], list(self.graphs[self.second[row]])
@@ -128,9 +175,18 @@ class PairSet:
     def split(
         self, fractions: Sequence[float] = (0.8, 0.1, 0.1), *, seed: int = 0
     ) -> tuple["PairSet", ...]:
-        """Split the graphs as `split_graphs` does, and give each side the pairs that lie within it.
+        """Split the graphs as `split_graphs` does, and give each side the pairs within it.
 
         Pairs across two sides are left out. To lose none, split the graphs before labelling.
+
+        Args:
+            fractions, seed: As in `split_graphs`.
+
+        Returns:
+            A `PairSet` for each fraction.
+
+        Raises:
+            TypeError, ValueError: As in `split_graphs`.
         """
         labels = {"node_label": self.node_label, "edge_label": self.edge_label}
         sides = split_graphs(self.graphs, fractions, seed=seed, **labels)
@@ -139,9 +195,18 @@ class PairSet:
     def dataset(
         self, *, node_features: Any = None, edge_features: Any = None, like: "PairSet | None" = None
     ) -> Any:
-        """The pairs as a PyTorch Geometric data set; see docs/labelling.md.
+        """The pairs as a PyTorch Geometric data set, for a training loop of your own.
 
-        Pass the training labels as `like` for a test set, so that both share one vocabulary.
+        Args:
+            node_features, edge_features: As in `gmatch.learned.train`.
+            like: For a test set, the training labels, so that both share one vocabulary.
+
+        Returns:
+            A `Dataset` with an item for each pair. docs/labelling.md lists its tensors.
+
+        Raises:
+            ValueError: A feature is missing somewhere, or is not finite numbers of one length.
+            ModuleNotFoundError: The extra "learned" is not installed.
         """
         from gmatch.learned.training.data import pair_dataset
 
@@ -160,7 +225,19 @@ class PairSet:
         edge_features: Any = None,
         like: "PairSet | None" = None,
     ) -> Any:
-        """A PyTorch Geometric loader over `dataset`."""
+        """Batches of `PairSet.dataset`.
+
+        Args:
+            batch_size, shuffle, num_workers: As for PyTorch's `DataLoader`.
+            seed: Fixes the shuffling.
+            node_features, edge_features, like: As in `PairSet.dataset`.
+
+        Returns:
+            A PyTorch Geometric `DataLoader`.
+
+        Raises:
+            ValueError, ModuleNotFoundError: As in `PairSet.dataset`.
+        """
         from gmatch.learned.training.data import pair_loader
 
         return pair_loader(

@@ -26,13 +26,26 @@ def split_graphs(
     edge_label: Hashable = None,
     seed: int = 0,
 ) -> tuple[list[int], ...]:
-    """Positions in `graphs`, a list for each fraction, with isomorphic graphs in the same list.
+    """Split a collection at random, with isomorphic graphs on the same side.
 
-    Graphs are isomorphic if their structure and named labels agree. The lists come as near to
-    the fractions as the groups of copies allow.
+    Args:
+        graphs: NetworkX graphs.
+        fractions: Each side's share of them. The sides come as near as the copies allow.
+        node_label, edge_label: The labels that must agree too, for two graphs to be copies.
+        seed: Fixes the split.
 
-    >>> sorted(split_graphs([nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(2)], (0.5, 0.5)))
-    [[0, 2], [1]]
+    Returns:
+        For each fraction, a list of positions in `graphs`.
+
+    Raises:
+        TypeError: `graphs` are not graphs, or `fractions` not numbers.
+        ValueError: The fractions are negative or do not add up to 1, or the graphs cannot be
+            compared, as in `ged`.
+
+    Example:
+        >>> graphs = [nx.path_graph(3), nx.cycle_graph(3), nx.star_graph(2)]
+        >>> sorted(split_graphs(graphs, (0.5, 0.5)))
+        [[0, 2], [1]]
     """
     graphs = graph_list(graphs)
     check_count(seed, "seed")

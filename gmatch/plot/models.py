@@ -26,9 +26,16 @@ def _check_type(value: object, name: str) -> None:
 
 
 def correspondence(soft: "Correspondence") -> Figure:
-    """A soft matching as a heat map, with a last column for deletion and a row for insertion.
+    """Draw a soft matching as a heat map, with a last column for deletion and row for insertion.
 
-    Past 200 nodes a side, a cell shows the highest probability among several nodes.
+    Args:
+        soft: What `gmatch.learned.Model.correspondence` returned.
+
+    Returns:
+        A `Figure`. Past 200 nodes a side, a cell shows the highest probability of several nodes.
+
+    Raises:
+        TypeError: `soft` is something else.
     """
     _check_type(soft, "Correspondence")
     steps = [-(-len(ids) // _MOST_CELLS) or 1 for ids in (soft.rows, soft.columns)]
@@ -57,10 +64,22 @@ def correspondence(soft: "Correspondence") -> Figure:
 def attention(
     model: "Model | ArrayLike", graph: nx.Graph, node: Hashable, *, node_label: Hashable = None
 ) -> Figure:
-    """The attention that one node pays to each, as colours on the graph.
+    """Draw the attention that one node pays to each, as colours on the graph.
 
-    `model` has a SAT encoder, whose last layer is averaged over its heads. A matrix of attending
-    by attended node, in the graph's order, may stand in for it.
+    Args:
+        model: One with a SAT encoder, whose last layer is averaged over its heads. A matrix of
+            attending by attended node, in the graph's order, may stand in for it.
+        graph: A NetworkX graph.
+        node: The id of the attending node.
+        node_label: The attribute that nodes show, in place of their ids.
+
+    Returns:
+        A `Figure`.
+
+    Raises:
+        TypeError: `graph` is no NetworkX graph.
+        ValueError: It is too large to draw, or lacks the node or the label. The model has another
+            encoder, or the matrix another shape.
     """
     check_drawable(graph)
     check_comparable([graph], node_label, None)
@@ -85,7 +104,17 @@ def attention(
 
 
 def history(model: "Model") -> Figure:
-    """The training loss, and any validation loss, by epoch."""
+    """Draw the training loss, and any validation loss, by epoch.
+
+    Args:
+        model: A `gmatch.learned.Model`.
+
+    Returns:
+        A `Figure`.
+
+    Raises:
+        TypeError: `model` is something else.
+    """
     _check_type(model, "Model")
     figure, axes = plt.subplots(figsize=(6.4, 4), layout="constrained")
     curves = {name: values for name, values in model.history.items() if name.endswith("_loss")}

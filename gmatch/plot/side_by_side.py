@@ -25,9 +25,21 @@ def match(
     node_label: Hashable = None,
     edge_label: Hashable = None,
 ) -> Figure:
-    """The graphs side by side, with matched nodes in the same places and the edits coloured.
+    """Draw two graphs side by side, with matched nodes in the same places and the edits coloured.
 
-    Nodes show `node_label`, or else their ids. Substituted edges show `edge_label`.
+    Args:
+        G1, G2: The graphs that were matched, in that order.
+        found: What `gmatch.match` returned for them.
+        node_label: The attribute that nodes show, in place of their ids.
+        edge_label: The attribute that substituted edges show.
+
+    Returns:
+        A `Figure`.
+
+    Raises:
+        TypeError: `found` is no `Match`, or a graph is no NetworkX graph.
+        ValueError: The match is of other graphs, a graph is too large to draw, or a named
+            attribute is nowhere.
     """
     if not isinstance(found, Match):
         raise TypeError(f"found must be what gmatch.match returned, not a {type(found).__name__}")

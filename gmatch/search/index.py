@@ -26,11 +26,12 @@ _LEAST_WIDENING = 1.1
 
 
 class Neighbors(list[tuple[int, float]]):
-    """Pairs of a position and a proved distance, nearest first, then by position.
+    """A list of `(position, distance)`, nearest first, then by position. Each distance is proved.
 
-    Attributes:
-        undecided: The positions of the graphs that may belong here, but whose distance a
-            timeout left unproved.
+    Args:
+        found: The items of the list.
+        undecided: The positions of the graphs that may belong here, but whose distance a timeout
+            or too wide a range of costs left unproved. It is kept as an attribute, a list.
     """
 
     def __init__(
@@ -46,11 +47,20 @@ class Neighbors(list[tuple[int, float]]):
 class Index:
     """Exact search in a collection, by the distance from a query to each graph.
 
-    The graphs are read once, here. Options are as in `pairwise`.
+    Args:
+        graphs: The collection. It is read once, here, and `len(index)` is its size.
+        node_label, edge_label, costs: As in `ged`.
+        n_jobs: As in `pairwise`.
 
-    >>> index = Index([nx.path_graph(4), nx.cycle_graph(4), nx.complete_graph(5)])
-    >>> index.within(nx.path_graph(4), 1)
-    Neighbors([(0, 0.0), (1, 1.0)], undecided=[])
+    Raises:
+        TypeError, ValueError: As in `ged`, for the method "exact".
+
+    Example:
+        >>> index = Index([nx.path_graph(4), nx.cycle_graph(4), nx.complete_graph(5)])
+        >>> index.within(nx.path_graph(4), 1)
+        Neighbors([(0, 0.0), (1, 1.0)], undecided=[])
+        >>> index.nearest(nx.complete_graph(4))
+        Neighbors([(1, 2.0)], undecided=[])
     """
 
     def __init__(
@@ -75,14 +85,46 @@ class Index:
         return sum(len(bucket.positions) for bucket in self._buckets)
 
     def within(self, query: nx.Graph, radius: float, *, timeout: float | None = None) -> Neighbors:
-        """Every graph at most `radius` away. `timeout` is seconds for each candidate."""
+        """Find every graph that is at most `radius` away.
+
+        Args:
+            query: A NetworkX graph.
+            radius: The greatest distance to accept. Time grows steeply with it.
+            timeout: Seconds for each search of a candidate.
+
+        Returns:
+            The `Neighbors`. They are complete if none is `undecided`.
+
+        Raises:
+            TypeError: The query is no graph, or an option is no number.
+            ValueError: The query is too large, differs from the collection in direction, or has
+                an invalid label or cost. An option is negative.
+
+        Warns:
+            UserWarning: Nothing in the query has the attribute that holds the labels.
+        """
         check_non_negative(radius, "radius")
         search = _Search(self, query, timeout)
         search.settle(radius)
         return search.neighbors(radius, len(self))
 
     def nearest(self, query: nx.Graph, k: int = 1, *, timeout: float | None = None) -> Neighbors:
-        """The `k` nearest graphs. `timeout` is seconds for each search of a candidate."""
+        """Find the `k` nearest graphs.
+
+        Args:
+            query, timeout: As in `Index.within`.
+            k: How many. Of graphs that tie for the last place, the earlier ones are taken.
+
+        Returns:
+            The `Neighbors`: fewer than `k` only if the collection is smaller, or if some are
+            `undecided`.
+
+        Raises:
+            TypeError, ValueError: As in `Index.within`.
+
+        Warns:
+            UserWarning: As in `Index.within`.
+        """
         check_count(k, "k")
         search = _Search(self, query, timeout)
         k = min(k, len(self))

@@ -1,4 +1,8 @@
-"""Encoders: plain `torch.nn.Module`s from a batch of graphs to node embeddings."""
+"""Encoders: plain `torch.nn.Module`s from a batch of graphs to node embeddings.
+
+Attributes:
+    ENCODERS: A dict from the names that `gmatch.learned.train` takes to these classes.
+"""
 
 from gmatch.learned.encoders.base import Encoder
 from gmatch.learned.encoders.graph_transformer import GraphTransformer

@@ -47,6 +47,7 @@ class Encoder(nn.Module):
 
     @property
     def out_channels(self) -> int:
+        """The width of a node's embedding."""
         return sum(self.widths)
 
     @property
@@ -62,7 +63,21 @@ class Encoder(nn.Module):
         batch: Tensor | None = None,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
-        """[nodes, out_channels], from PyTorch Geometric's arguments. `x` may have no columns."""
+        """Embed the nodes of a batch of graphs, given as in PyTorch Geometric.
+
+        Args:
+            x: Node features, `[nodes, in_channels]`. There may be no columns.
+            edge_index: Sources and targets, `[2, edges]`.
+            edge_attr: Edge features, `[edges, edge_channels]`.
+            batch: Each node's graph, in ascending order. By default there is one graph.
+            edge_weight: A weight for each edge. By default 1.
+
+        Returns:
+            The embeddings, `[nodes, out_channels]`.
+
+        Raises:
+            ValueError: The numbers of channels are not those that the encoder was built for.
+        """
         if len(x) == 0:
             return x.new_zeros(0, self.out_channels)
         return self.encode(*self.read(x, edge_index, edge_attr, batch, edge_weight))
@@ -75,7 +90,17 @@ class Encoder(nn.Module):
         batch: Tensor | None,
         edge_weight: Tensor | None,
     ) -> tuple[Tensor, Structure]:
-        """Fill in what was left out, add the positions and apply the input layer."""
+        """The first half of `forward`: fill in defaults, add positions, apply the input layer.
+
+        Args:
+            x, edge_index, edge_attr, batch, edge_weight: As in `forward`.
+
+        Returns:
+            The nodes' first states, and the batch's structure.
+
+        Raises:
+            ValueError: As in `forward`.
+        """
         ones = x.new_ones(edge_index.shape[1])
         graphs = Structure(
             edge_index,
@@ -107,4 +132,12 @@ class Encoder(nn.Module):
         return vectors
 
     def encode(self, h: Tensor, graphs: Structure) -> Tensor:
+        """The second half of `forward`: run the layers.
+
+        Args:
+            h, graphs: What `read` returned.
+
+        Returns:
+            The embeddings.
+        """
         raise NotImplementedError

@@ -60,7 +60,16 @@ class _Layer(nn.Module):
 
 
 class GraphTransformer(Encoder):
-    """Attention over neighbours, with scores Σ (Qhᵢ ⊙ Khⱼ ⊙ Eeᵢⱼ) / √d that also update edges."""
+    """Attention over neighbours, with scores Σ (Qhᵢ ⊙ Khⱼ ⊙ Eeᵢⱼ) / √d that also update edges.
+
+    Args:
+        in_channels, edge_channels, hidden, walks, eigenvectors: As in `MPNN`.
+        layers: How many, at least 1. The output is the last one's.
+        heads: The number of attention heads.
+
+    Raises:
+        TypeError, ValueError: As in `MPNN`, or `hidden` is not a multiple of `heads`.
+    """
 
     def __init__(
         self,

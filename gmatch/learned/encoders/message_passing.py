@@ -39,6 +39,14 @@ class _Stack(Encoder):
         self.layers = nn.ModuleList(self.make_layer(hidden, mean_degree) for _ in range(layers))
 
     def make_layer(self, hidden: int, mean_degree: float) -> nn.Module:
+        """Build one layer of the stack.
+
+        Args:
+            hidden, mean_degree: As given to the encoder.
+
+        Returns:
+            A module from the nodes' states and the batch's structure to new states.
+        """
         return LAYERS[self.kind](hidden, self.edge_channels, mean_degree)
 
     def encode(self, h: Tensor, graphs: Structure) -> Tensor:
@@ -49,19 +57,51 @@ class _Stack(Encoder):
 
 
 class MPNN(_Stack):
-    """Message passing with one matrix per edge type (Pitz; Gasteiger et al. 2021)."""
+    """Message passing with one matrix per edge type (Pitz; Gasteiger et al. 2021).
+
+    Args:
+        in_channels, edge_channels: The numbers of node and of edge features. Either may be 0.
+        hidden: The width of each layer.
+        layers: How many follow the input layer. The output has them all, side by side.
+        walks: The steps of `random_walk_encoding` to add to the input.
+        eigenvectors: The columns of `laplacian_encoding` to add, with random signs in training.
+        mean_degree: Of the graphs to come. It scales the messages.
+
+    Raises:
+        TypeError: A size is no integer.
+        ValueError: A size is negative, or `hidden` is 0.
+
+    Example:
+        >>> MPNN(5, hidden=8, layers=2)(torch.ones(2, 5), torch.tensor([[0, 1], [1, 0]])).shape
+        torch.Size([2, 24])
+    """
 
     kind = "mpnn"
 
 
 class GINE(_Stack):
-    """Graph isomorphism network with edge features (Hu et al. 2020)."""
+    """Graph isomorphism network with edge features (Hu et al. 2020).
+
+    Args:
+        in_channels, edge_channels, hidden, layers, walks, eigenvectors: As in `MPNN`.
+        mean_degree: Ignored.
+
+    Raises:
+        TypeError, ValueError: As in `MPNN`.
+    """
 
     kind = "gine"
 
 
 class PNA(_Stack):
-    """Principal neighbourhood aggregation (Corso et al. 2020)."""
+    """Principal neighbourhood aggregation (Corso et al. 2020).
+
+    Args:
+        in_channels, edge_channels, hidden, layers, walks, eigenvectors, mean_degree: As in `MPNN`.
+
+    Raises:
+        TypeError, ValueError: As in `MPNN`.
+    """
 
     kind = "pna"
 
@@ -88,6 +128,13 @@ class LaplacianNetwork(_Stack):
     """softplus(L X W₁ + X W₂ + b), standardised per graph, as in AtomicGraphNets.jl.
 
     L is the normalised Laplacian of `edge_weight`; other edge features are not read.
+
+    Args:
+        in_channels, edge_channels, hidden, layers, walks, eigenvectors: As in `MPNN`.
+        mean_degree: Ignored.
+
+    Raises:
+        TypeError, ValueError: As in `MPNN`.
     """
 
     def make_layer(self, hidden: int, mean_degree: float) -> nn.Module:
@@ -95,7 +142,17 @@ class LaplacianNetwork(_Stack):
 
 
 class GCN(Encoder):
-    """Graph convolutions (Kipf and Welling 2017), by default at SimGNN's widths."""
+    """Graph convolutions (Kipf and Welling 2017), by default at SimGNN's widths.
+
+    It reads `edge_weight`, and no other edge features.
+
+    Args:
+        in_channels, edge_channels, walks, eigenvectors: As in `MPNN`.
+        widths: One for each layer. The output has them all, side by side.
+
+    Raises:
+        TypeError, ValueError: As in `MPNN`, or `widths` is no list of positive integers.
+    """
 
     def __init__(
         self,

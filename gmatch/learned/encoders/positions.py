@@ -48,11 +48,19 @@ def random_walk_encoding(
 ) -> Tensor:
     """diag((D⁻¹A)ᵗ) for t = 1..steps: the chance that a walk is back where it began.
 
-    `batch` gives each node's graph, in ascending order. A node without edges gets zeros.
+    Args:
+        edge_index: Sources and targets, `[2, edges]`.
+        batch: Each node's graph, in ascending order.
+        steps: The length of the longest walk, at least 1.
+        edge_weight: A weight for each edge. By default 1.
 
-    >>> triangle = torch.tensor([[0, 1, 1, 2, 2, 0], [1, 0, 2, 1, 0, 2]])
-    >>> random_walk_encoding(triangle, torch.zeros(3, dtype=torch.long), 3)[0]
-    tensor([0.0000, 0.5000, 0.2500])
+    Returns:
+        A tensor `[nodes, steps]`. A node without edges gets zeros.
+
+    Example:
+        >>> triangle = torch.tensor([[0, 1, 1, 2, 2, 0], [1, 0, 2, 1, 0, 2]])
+        >>> random_walk_encoding(triangle, torch.zeros(3, dtype=torch.long), 3)[0]
+        tensor([0.0000, 0.5000, 0.2500])
     """
 
     if edge_weight is None:
@@ -71,11 +79,23 @@ def random_walk_encoding(
 def laplacian_encoding(
     edge_index: Tensor, batch: Tensor, count: int, edge_weight: Tensor | None = None
 ) -> Tensor:
-    """Eigenvectors of the normalised Laplacian for its `count` least non-zero eigenvalues.
+    """Eigenvectors of the normalised Laplacian, for its least non-zero eigenvalues.
 
-    Each component has a zero eigenvalue, and all of those are skipped. Columns are zero where
-    a graph has too few eigenvectors. Signs make the sum of cubes positive, which does not
-    depend on node order; the basis of a repeated eigenvalue does. Direction is ignored.
+    Each component has a zero eigenvalue, and all of those are skipped. Signs make the sum of
+    cubes positive, which does not depend on node order; the basis of a repeated eigenvalue does.
+    Direction is ignored.
+
+    Args:
+        edge_index, batch, edge_weight: As in `random_walk_encoding`.
+        count: How many eigenvectors.
+
+    Returns:
+        A tensor `[nodes, count]`. Columns are zero where a graph has too few eigenvectors.
+
+    Example:
+        >>> laplacian_encoding(torch.tensor([[0], [1]]), torch.tensor([0, 0]), 2).abs()
+        tensor([[0.7071, 0.0000],
+                [0.7071, 0.0000]])
     """
 
     def encode(adjacency: Tensor) -> Tensor:

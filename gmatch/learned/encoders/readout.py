@@ -12,11 +12,23 @@ from gmatch.learned.options import choose
 
 
 class Predictor(nn.Module):
-    """An encoder, a readout and a small MLP.
+    """An encoder, a readout and a small MLP, to predict properties of graphs or of nodes.
 
-    `readout` is "sum", "mean" or "cls" for a row per graph, or "node" for a row per node.
-    "cls" adds a learned node to each graph, which hears every node and which none hears
-    along an edge, and reads the result there.
+    Args:
+        encoder: An instance of one of the encoders.
+        out_channels: The number of outputs.
+        readout: "sum", "mean" or "cls" for a row per graph, or "node" for a row per node.
+            "cls" adds a learned node to each graph, which hears every node and which none hears
+            along an edge, and reads the result there.
+        hidden: The width of the MLP.
+
+    Raises:
+        ValueError: The readout is unknown.
+
+    Example:
+        >>> from gmatch.learned.encoders import GINE
+        >>> Predictor(GINE(5), 3)(torch.ones(2, 5), torch.tensor([[0, 1], [1, 0]])).shape
+        torch.Size([1, 3])
     """
 
     def __init__(
@@ -39,7 +51,18 @@ class Predictor(nn.Module):
         edge_weight: Tensor | None = None,
         num_graphs: int | None = None,
     ) -> Tensor:
-        """`num_graphs` is needed only when the batch ends in empty graphs."""
+        """Predict for a batch of graphs.
+
+        Args:
+            x, edge_index, edge_attr, batch, edge_weight: As for the encoder.
+            num_graphs: Needed only when the batch ends in empty graphs.
+
+        Returns:
+            A row of `out_channels` for each graph, or for each node.
+
+        Raises:
+            ValueError: As for the encoder.
+        """
         if batch is None:
             batch = edge_index.new_zeros(len(x))
         if num_graphs is None:

@@ -99,7 +99,17 @@ class _StructureAwareLayer(nn.Module):
 
 
 class SubtreeSAT(Encoder):
-    """Attention over the whole graph, with queries and keys from a GNN of `hops` layers."""
+    """The Structure-Aware Transformer: attention over the whole graph, guided by a GNN.
+
+    Args:
+        in_channels, edge_channels, hidden, walks, eigenvectors, mean_degree: As in `MPNN`.
+        layers, heads: As in `GraphTransformer`.
+        hops: The layers of the GNN that gives the queries and keys.
+        extractor: Its kind: "gine", "gcn", "pna" or "mpnn".
+
+    Raises:
+        TypeError, ValueError: As in `GraphTransformer`, or the extractor is unknown.
+    """
 
     in_subgraphs: ClassVar[bool] = False
 
@@ -151,12 +161,30 @@ class SubtreeSAT(Encoder):
         batch: Tensor | None = None,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
-        """The attention weights, as [layers, graphs, heads, attending node, attended node]."""
+        """How much each node attends to each.
+
+        Args:
+            x, edge_index, edge_attr, batch, edge_weight: As in `forward`.
+
+        Returns:
+            The weights, `[layers, graphs, heads, attending node, attended node]`.
+
+        Raises:
+            ValueError: As in `forward`.
+        """
         steps = self._run(*self.read(x, edge_index, edge_attr, batch, edge_weight))
         return torch.stack([weights for _, weights in steps])
 
 
 class SubgraphSAT(SubtreeSAT):
-    """As `SubtreeSAT`, but the GNN runs inside each node's k-hop subgraph and is pooled."""
+    """As `SubtreeSAT`, but the GNN runs inside each node's k-hop subgraph and is pooled.
+
+    Args:
+        in_channels, edge_channels, hidden, walks, eigenvectors, mean_degree: As in `MPNN`.
+        layers, heads, hops, extractor: As in `SubtreeSAT`.
+
+    Raises:
+        TypeError, ValueError: As in `SubtreeSAT`. A call refuses subgraphs too large to copy.
+    """
 
     in_subgraphs = True

@@ -23,11 +23,17 @@ _SAFE_EXPONENT = 50.0
 
 
 class Blocks(NamedTuple):
-    """The three blocks of a batch of padded Riesen-Bunke matrices, or of their plans."""
+    """The three blocks of a batch of padded Riesen-Bunke matrices, or of their plans.
 
-    substitute: Tensor  # [batch, n, m]
-    delete: Tensor  # [batch, n]
-    insert: Tensor  # [batch, m]
+    Args:
+        substitute: For each pair of nodes, `[batch, n, m]`.
+        delete: For each node of the first graph, `[batch, n]`.
+        insert: For each node of the second, `[batch, m]`.
+    """
+
+    substitute: Tensor
+    delete: Tensor
+    insert: Tensor
 
 
 class _Kernel(NamedTuple):
@@ -199,15 +205,28 @@ def sinkhorn(
 ) -> tuple[Tensor, Blocks]:
     """Minimise ⟨P, C⟩ + λ Σ P log P over doubly stochastic P, for each matrix C of a batch.
 
-    `n` and `m` are each problem's sizes (the rest is padding, whatever it holds) and
-    `strength` is λ, one number or one per problem. Returns the minima and the plans.
-    The minima have the analytic gradient, which needs no memory per iteration;
-    `unroll=True` differentiates through the iterations, for a loss on the plans.
+    Args:
+        costs: The matrices, as `Blocks` padded to at least one row and column.
+        n, m: Tensors of each problem's sizes. The rest is padding, whatever it holds.
+        strength: λ: one positive number, or a tensor with one for each problem.
+        matrix: "full" has side n + m, and lets any node be deleted or inserted. "cropped" has
+            side max(n, m), and lets only the surplus be.
+        iterations: How many times the rows and columns are scaled.
+        unroll: Differentiate through the iterations, for a loss on the plans. Otherwise only the
+            minima have a gradient, the analytic one, which needs no memory per iteration.
 
-    >>> costs = Blocks(torch.tensor([[[0.0, 5.0]]]), torch.ones(1, 1), torch.ones(1, 2))
-    >>> _, plan = sinkhorn(costs, torch.tensor([1]), torch.tensor([2]), 0.1)
-    >>> plan.substitute.round(), plan.insert.round()
-    (tensor([[[1., 0.]]]), tensor([[0., 1.]]))
+    Returns:
+        A tensor of the minima, and the plans P as `Blocks`.
+
+    Raises:
+        ValueError: `strength` or `iterations` is not positive, `matrix` is unknown, or the blocks
+            have no row or no column.
+
+    Example:
+        >>> costs = Blocks(torch.tensor([[[0.0, 5.0]]]), torch.ones(1, 1), torch.ones(1, 2))
+        >>> _, plan = sinkhorn(costs, torch.tensor([1]), torch.tensor([2]), 0.1)
+        >>> plan.substitute.round(), plan.insert.round()
+        (tensor([[[1., 0.]]]), tensor([[0., 1.]]))
     """
     if iterations < 1:
         raise ValueError(f"iterations must be at least 1, not {iterations}")

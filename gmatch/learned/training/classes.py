@@ -30,7 +30,21 @@ _METRIC: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """Graphs with a class each, for learning a distance that is small within a class."""
+    """Graphs with a class each, from which `train` learns a distance that is small within a class.
+
+    Args:
+        graphs: NetworkX graphs.
+        classes: One for each graph. They compare as labels do.
+        node_label, edge_label: As in `ged`.
+
+    Raises:
+        TypeError: `graphs` are not graphs, or `classes` is no list.
+        ValueError: The two differ in length.
+
+    Example:
+        >>> Classes([nx.path_graph(3), nx.cycle_graph(3)], ["chain", "ring"]).classes
+        ['chain', 'ring']
+    """
 
     graphs: Sequence[nx.Graph]
     classes: Sequence[Any]

@@ -68,29 +68,49 @@ def train(
         matcher: "gdn", "simgnn", "graphsim", "hausdorff", "gmn", "consensus" or "belief".
         encoder: A name in `gmatch.learned.encoders.ENCODERS`, a module of your own, or a function
             that makes one from the numbers of node and edge channels. By default the matcher's.
-        matcher_options, encoder_options: Sizes and variants, by name.
-        node_features, edge_features: Numeric attributes. By default those that the costs'
+        matcher_options, encoder_options: Dicts of sizes and variants.
+        node_features, edge_features: Names of numeric attributes, numbers or arrays, which every
+            node or edge must have. They are standardised. By default those that the costs'
             `Distance`s read.
         edge_weight: The attribute that weights edges in Laplacians, walks and messages.
         loss: One name, or several to add up. For pairs "mse", "huber", "similarity",
-            "likelihood" and "edit_cost"; for classes "contrastive" and "triplet". By default
-            the matcher's.
+            "likelihood" and "edit_cost"; for classes "contrastive" and "triplet"; for matches
+            "likelihood". By default the matcher's.
         validation: Labels like `labels`. The epoch with the least loss on them is returned.
         base: A model to fine-tune, or its path, in place of a matcher and an encoder. It is
             not changed, and it is returned as it was if no epoch does better on `validation`.
-        epochs: Passes over the labels. By default as many as `max_seconds` allows; without
-            that 30, or enough for 500 steps on few labels.
+        epochs: Passes over the labels. By default as many as `max_seconds` allows. Without that
+            30 ("belief": 1), or for a new model on few labels enough for 500 steps.
         max_seconds: Clock time for this call, after which only validation is finished.
         patience: Stop after this many epochs without a better validation loss.
-        batch_size, learning_rate, weight_decay: For AdamW; the first two are by default the
-            matcher's. The rate falls to 0 over the run.
+        batch_size: By default 128 ("belief": 4). Batches of large graphs shrink, to bound memory.
+        learning_rate: For AdamW. By default 0.005 ("belief": 0.008), and a fifth of that with
+            `base`. It falls to 0 over the run.
+        weight_decay: For AdamW.
         checkpoint: A file written after each epoch. If it exists, the run resumes from it.
         progress: Whether to show a bar. By default on a terminal, for long runs.
         device: "cpu" or "cuda". By default CUDA where there is one.
         seed: Fixes the initial weights and the batches. Global random state is left alone.
 
+    Returns:
+        The trained `Model`.
+
     Raises:
+        TypeError: The labels are of a kind that the matcher does not take, or an option has the
+            wrong type.
+        ValueError: A name is unknown, or options are out of range or do not go together. There
+            are too few labels, a graph is too large, a feature is missing or not numeric, or the
+            checkpoint is of another run.
         TrainingDiverged: The loss stopped being finite. The error holds the best model.
+
+    Warns:
+        UserWarning: The model will not be savable, as when cost functions have no name.
+
+    Example:
+        >>> import gmatch
+        >>> labels = gmatch.label_pairs(gmatch.generate.trees(4, nodes=(3, 6)))
+        >>> train(labels, epochs=2).history["epoch"]
+        [1, 2]
     """
     start = time.monotonic()
     _check_budget(epochs, max_seconds, patience, validation is not None)

@@ -26,9 +26,21 @@ from gmatch.snapshots import GraphSnapshots
 
 @dataclass(frozen=True, eq=False)
 class TrueMatches:
-    """Triples `(G1, G2, mapping)`, each mapping a dict from G1's ids to their partners in G2.
+    """Pairs of graphs with their true node pairs, from which `train` learns to match.
 
-    A node that a mapping leaves out has no partner; with `partial`, its partner is not known.
+    Args:
+        examples: Triples `(G1, G2, mapping)`, each mapping a dict from G1's ids to G2's.
+        partial: Whether a node that a mapping leaves out has an unknown partner. Otherwise it
+            has none.
+        node_label, edge_label: As in `ged`.
+
+    Raises:
+        TypeError: An example is no such triple.
+        ValueError: A mapping names an unknown node or one partner twice, or all are empty.
+
+    Example:
+        >>> len(TrueMatches([(nx.path_graph("ab"), nx.path_graph(3), {"a": 0, "b": 1})]).examples)
+        1
     """
 
     examples: Sequence[tuple[nx.Graph, nx.Graph, Mapping[Hashable, Hashable]]]

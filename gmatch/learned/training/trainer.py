@@ -31,7 +31,11 @@ _WARM_UP_STEPS = 40
 
 
 class TrainingDiverged(FloatingPointError):
-    """The loss stopped being finite. `model` is the best one from before that."""
+    """A `FloatingPointError`: the loss or its gradient stopped being finite.
+
+    Attributes:
+        model: The best `Model` from before that.
+    """
 
     model: Model
 
