@@ -1,5 +1,6 @@
 import math
 import random
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -11,13 +12,13 @@ from tests.graphs import LABELS, random_problem
 from tests.oracles import Prices, assignment_cost, brute_force, is_isomorphic, map_cost
 
 seeds = st.integers(0, 2**32)
+SOLVERS = [None, "lapjv"] if find_spec("lapjv") else [None]
 METHODS = [
     {"method": "exact"},
     {"method": "auto"},
     {"method": "local"},
     {"method": "align"},
-    {"method": "bipartite"},
-    {"method": "bipartite", "solver": "lapjv"},
+    *({"method": "bipartite", "solver": solver} for solver in SOLVERS),
 ]
 
 
@@ -99,7 +100,7 @@ def test_cost_matrix_is_the_textbook_one_and_bipartite_solves_it(seed):
             alone = map_cost(g.subgraph([]), h.subgraph([v]), {}, prices)
             expected[n + j, j] = alone + prices.bundle([], star(h, v))
         np.testing.assert_allclose(matrix, expected)
-    for solver in None, "lapjv":
+    for solver in SOLVERS:
         found = gmatch.match(g, h, "bipartite", solver=solver, **options)
         columns = [list(h).index(found.mapping[u]) if u in found.mapping else -1 for u in g]
         total = sum(matrix[i, j if j >= 0 else m + i] for i, j in enumerate(columns))

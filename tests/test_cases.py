@@ -45,6 +45,8 @@ def test_searches_prove_the_distance(case, method):
     ],
 )
 def test_bounds_enclose_the_distance_and_edits_reach_the_target(case, how):
+    if "solver" in how:
+        pytest.importorskip(how["solver"])
     g, h, labels, costs = problem(case)
     found = gmatch.match(g, h, costs=costs, **labels, **how)
     assert found.lower_bound <= case["ged"] * (1 + 1e-15)

@@ -24,8 +24,9 @@ def run(monkeypatch, capsys):
 def test_main_job(run):
     output = run("main_job.py")
     assert "100% of them proved" in output
-    exact, learned = re.search(r"exact: distance (\S+).*learned: (\S+)", output, re.S).groups()
-    assert float(learned) == pytest.approx(float(exact), abs=3)
+    exact, bipartite = re.search(r"distance (\S+) \(exact.*bipartite: (\S+)", output, re.S).groups()
+    assert 0 < float(exact) <= float(bipartite)
+    assert "near graph 0: graph 0, at 0\n" in output
 
 
 def test_label_and_train(run, tmp_path):

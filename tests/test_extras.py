@@ -1,14 +1,15 @@
 """Without the extras the core works, and each is named where it is needed."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
 from gmatch.extras import require
+from tests.processes import ROOT
 
 #: "dask" is absent: its only use is for a Client, which takes Dask to make.
 NEEDS = {
@@ -31,9 +32,10 @@ WORKS = {
     "nx.graph_edit_distance(g, g, backend='gmatch')": "0.0",
     "command('ged a.edges a.edges')": "0\n",
     "command('label a.edges a.edges --out labels')": "graphs: 2\npairs: 1\nexact: 1\n",
+    "len(runpy.run_path('main_job.py')['labels'])": "3000",
 }
 SCRIPT = """
-import json, sys
+import contextlib, json, runpy, sys
 blocked = "dask distributed lapjv matplotlib pandas rdkit safetensors sklearn torch torch_geometric"
 
 class Blocker:
@@ -52,7 +54,8 @@ def command(line):
 g, outcomes = nx.path_graph(3), {}
 for call in sys.argv[1:]:
     try:
-        outcomes[call] = str(eval(call))
+        with contextlib.redirect_stdout(None):
+            outcomes[call] = str(eval(call))
     except ImportError as error:
         outcomes[call] = str(error)
 print(json.dumps(outcomes))
@@ -65,6 +68,7 @@ def outcomes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bare")
     (folder / "a.edges").write_text("0 1\n")
     (folder / "a.smi").write_text("CCO\n")
+    shutil.copy(ROOT / "examples/main_job.py", folder)  # The README's first command runs it.
     command = [sys.executable, "-c", SCRIPT, *NEEDS, *WORKS]
     return json.loads(subprocess.check_output(command, cwd=folder))
 
@@ -81,7 +85,7 @@ def test_the_core_needs_no_extra(outcomes, call, result):
 
 
 def test_every_extra_is_covered():
-    project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     assert {*project["project"]["optional-dependencies"]} == {*NEEDS.values(), "dask", "dev"}
 
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lapjv import lapjv
 from scipy.optimize import linear_sum_assignment
 
 from gmatch.classical.budget import Budget
@@ -37,6 +36,7 @@ def test_ties_between_kinds_of_node_end_in_optimal_duals(columns, levels):
 
 
 def test_agrees_with_the_lapjv_package():
+    lapjv = pytest.importorskip("lapjv").lapjv
     cost = np.random.default_rng(0).random((300, 300))
     assert cheapest_assignment(cost).tolist() == lapjv(cost, force_doubles=True)[0].tolist()
 
