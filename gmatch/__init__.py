@@ -1,6 +1,7 @@
 """Graph edit distance and graph matching for NetworkX graphs.
 
 Attributes:
+    ID: As a `node_label`, or in a list of them, it makes each node's id its label.
     __version__: The release, as text.
 """
 
@@ -11,7 +12,11 @@ from gmatch.edits import Edit
 from gmatch.formats.convert import to_networkx
 from gmatch.formats.reading import read_graphs, write_graphs
 from gmatch.formats.source import GraphFileError
+from gmatch.label_costs import BulkCost, CostTable
+from gmatch.labels import ID
 from gmatch.matrices import pairwise
+from gmatch.node_maps import best_matches, match_from
+from gmatch.pair_lists import match_pairs, paired
 from gmatch.pairs.labelling import label_pairs
 from gmatch.pairs.pairset import PairSet
 from gmatch.pairs.splits import split_graphs
@@ -21,6 +26,9 @@ from gmatch.solving.solver import InexactWarning
 from gmatch.version import __version__
 
 __all__ = [
+    "ID",
+    "BulkCost",
+    "CostTable",
     "Costs",
     "Distance",
     "Edit",
@@ -31,11 +39,15 @@ __all__ = [
     "Neighbors",
     "PairSet",
     "__version__",
+    "best_matches",
     "cost_matrix",
     "ged",
     "generate",
     "label_pairs",
     "match",
+    "match_from",
+    "match_pairs",
+    "paired",
     "pairwise",
     "presets",
     "read_graphs",

@@ -1,10 +1,15 @@
 """Checks on arguments, whose errors name the argument and the cause."""
 
+import math
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 import networkx as nx
+import numpy as np
+
+#: A cost such as 1 - cos, in single precision, can come out this far below 0.
+_ROUNDED_ZERO = -1e-6
 
 
 def graph_list(graphs: Iterable[nx.Graph], name: str = "graphs") -> list[nx.Graph]:
@@ -41,3 +46,21 @@ def check_count(value: Any, name: str, least: int = 0) -> None:
         raise TypeError(f"{name} must be an integer, not {value!r}")
     if int(value) < least:
         raise ValueError(f"{name} must be {least} or more, not {value!r}")
+
+
+def checked_cost(
+    value: Any, operation: str, is_computed: bool = False, may_forbid: bool = False
+) -> float:
+    """`value` as a float, if `operation` may cost that much. A substitution may always forbid."""
+    if type(value) not in (float, int) and not isinstance(value, Real | np.bool_):
+        raise TypeError(f"the cost {operation} must be a number, not {value!r}")
+    cost = float(value)
+    if math.isnan(cost):
+        raise ValueError(f"the cost {operation} is NaN")
+    if _ROUNDED_ZERO < cost < 0 and is_computed:
+        return 0.0
+    if cost < 0:
+        raise ValueError(f"the cost {operation} is negative: {cost!r}")
+    if cost == math.inf and not (may_forbid or operation.endswith("sub")):
+        raise ValueError(f"the cost {operation} is infinite; only a substitution may be")
+    return cost

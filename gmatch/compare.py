@@ -1,6 +1,5 @@
 """The entry points for one pair of graphs."""
 
-from collections.abc import Hashable, Mapping
 from functools import partial
 from typing import Any
 
@@ -12,11 +11,11 @@ from gmatch.checks import check_graph
 from gmatch.classical.heuristics.bipartite import fill_cost_matrix
 from gmatch.classical.jit import run_soonest
 from gmatch.costs import Costs, are_constant, costs_or_default
-from gmatch.edits import list_edits, mapping_of
+from gmatch.labels import Label
 from gmatch.packing.comparison import Comparison
+from gmatch.packing.pins import NodeMap
 from gmatch.parallel.threads import Clock, run_on_threads
-from gmatch.result import Match
-from gmatch.snapshots import GraphSnapshots
+from gmatch.result import Match, MatchMaker, normalized
 from gmatch.solving.answers import Need
 from gmatch.solving.methods.bipartite import riesen_bunke_matrix
 from gmatch.solving.options import Options
@@ -33,12 +32,12 @@ def ged(
     G2: nx.Graph,
     method: str = "auto",
     *,
-    node_label: Hashable = None,
-    edge_label: Hashable = None,
+    node_label: Label = None,
+    edge_label: Label = None,
     costs: Costs | None = None,
     timeout: float | None = None,
     upper_bound: float | None = None,
-    pinned: Mapping[Hashable, Hashable] | None = None,
+    pinned: NodeMap | None = None,
     normalize: bool = False,
     effort: float | None = None,
     solver: str | None = None,
@@ -56,11 +55,13 @@ def ged(
             "align" is for large networks, and "auto" turns to it for those; below 50 nodes it
             is "local". "learned" asks `model`.
         node_label, edge_label: The attributes that hold the labels. Unnamed ones do not count.
+            A list of names makes one label of their values, and `ID` stands for a node's id.
         costs: A `Costs`: what each edit costs. By default 1.
         timeout: Seconds of solving for each pair, after which the best map so far is used.
         upper_bound: Stop, and return infinity, once the distance is proved to be above this.
             It is a raw distance, even with `normalize`.
         pinned: Node pairs that the map must hold, as a dict from G1's ids to G2's.
+            A node pinned to None is deleted.
         normalize: Divide by the cost of deleting G1 and inserting G2. Where that is 0, give 0.
         effort: For "local": how long to search, as a multiple of the default.
         solver: For "bipartite": "lapjv" solves the full matrix with that package instead.
@@ -90,7 +91,7 @@ def ged(
         3.0
     """
     options = Options.among(locals())
-    pair_solver = _solver_for(G1, G2, options, pinned, Need.UPPER)
+    pair_solver = Solver.of(*_sides(G1, G2, options, pinned), options, Need.UPPER, [pinned])
     answers = pair_solver.solve_only_pair()
     distances = pair_solver.distances(answers)
     if pair_solver.count_unproved(answers, distances):
@@ -98,8 +99,11 @@ def ged(
             f"The distance is not proved: it lies between {answers.lower[0]:g} "
             f"and {answers.upper[0]:g}"
         )
-    distance = float(distances[0])
-    return _normalized(distance, pair_solver.comparison) if normalize else distance
+    if not normalize:
+        return distances.item()
+    comparison = pair_solver.comparison
+    whole = comparison.deletion_costs()[0] + comparison.insertion_costs()[-1]
+    return normalized(distances.item(), float(whole))
 
 
 def match(
@@ -107,12 +111,12 @@ def match(
     G2: nx.Graph,
     method: str = "auto",
     *,
-    node_label: Hashable = None,
-    edge_label: Hashable = None,
+    node_label: Label = None,
+    edge_label: Label = None,
     costs: Costs | None = None,
     timeout: float | None = None,
     upper_bound: float | None = None,
-    pinned: Mapping[Hashable, Hashable] | None = None,
+    pinned: NodeMap | None = None,
     effort: float | None = None,
     solver: str | None = None,
     seed: int = 0,
@@ -139,31 +143,24 @@ def match(
           delete edge (0, 2): 1
     """
     options = Options.among(locals())
-    pair_solver = _solver_for(G1, G2, options, pinned, Need.ALL)
-    comparison, graphs = pair_solver.comparison, GraphSnapshots([G1, G2])
-    answers = pair_solver.solve_only_pair()
-    distance, last = float(answers.distances[0]), len(comparison.right.sizes) - 1
-    edits: Any = partial(list_edits, graphs, comparison.detached(), (0, last), answers.maps)
-    return Match(
-        distance=distance,
-        lower_bound=float(answers.lower[0]),
-        upper_bound=float(answers.upper[0]),
-        normalized=_normalized(distance, comparison),
-        estimate=next((value for value in answers.estimate.tolist() if not np.isnan(value)), None),
-        mapping=mapping_of(G1, G2, answers.maps),
-        edits=edits,
-        _needs_multigraph=G2.is_multigraph(),
+    graphs, others = _sides(G1, G2, options, pinned)
+    pair_solver = Solver.of(graphs, others, options, Need.ALL, [pinned])
+    maker, answers = (
+        MatchMaker(graphs, others, pair_solver.comparison),
+        pair_solver.solve_only_pair(),
     )
+    bounds = answers.lower.item(), answers.upper.item()
+    return maker.match(0, len(others) - 1, answers.maps, *bounds, *answers.estimate.tolist())
 
 
 def cost_matrix(
     G1: nx.Graph,
     G2: nx.Graph,
     *,
-    node_label: Hashable = None,
-    edge_label: Hashable = None,
+    node_label: Label = None,
+    edge_label: Label = None,
     costs: Costs | None = None,
-    pinned: Mapping[Hashable, Hashable] | None = None,
+    pinned: NodeMap | None = None,
 ) -> Floats:
     """The matrix of Riesen and Bunke, whose cheapest assignment is the bipartite map.
 
@@ -193,7 +190,9 @@ def cost_matrix(
             f"graphs of {len(G1):,} and {len(G2):,} nodes are too large for the memory of the "
             f"full matrix, which takes at most {_MOST_MATRIX_NODES:,} nodes in all"
         )
-    comparison = Comparison.of([G1], [G2], node_label, edge_label, costs_or_default(costs), pinned)
+    comparison = Comparison.of(
+        [G1], [G2], node_label, edge_label, costs_or_default(costs), [pinned]
+    )
     if (
         len(G1) * len(G2) <= _MOST_INTERPRETED_NODE_PAIRS
         and len(G1) + len(G2) <= _MOST_NODES_PACKED_TOGETHER
@@ -210,24 +209,15 @@ def cost_matrix(
     return matrices[0]
 
 
-def _solver_for(
-    G1: nx.Graph,
-    G2: nx.Graph,
-    options: Options,
-    pinned: Mapping[Hashable, Hashable] | None,
-    needs: Need,
-) -> Solver:
+def _sides(
+    G1: nx.Graph, G2: nx.Graph, options: Options, pinned: NodeMap | None
+) -> tuple[list[nx.Graph], list[nx.Graph]]:
+    """The two lists to pack. G1 is first in one, and G2 last in the other."""
     check_graph(G1, "G1")
     check_graph(G2, "G2")
-    graphs, others = [G1], [G2]
-    is_small = len(G1) + len(G2) <= _MOST_NODES_PACKED_TOGETHER
+    is_small = len(G1._node) + len(G2._node) <= _MOST_NODES_PACKED_TOGETHER
     # Packed together, each graph's bundles would also be priced against its own.
     is_simple = not G1.is_multigraph() and not G2.is_multigraph()
     if is_small and is_simple and pinned is None and are_constant(costs_or_default(options.costs)):
-        graphs = others = [G1, G2]
-    return Solver.of(graphs, others, options, needs, pinned)
-
-
-def _normalized(distance: float, comparison: Comparison) -> float:
-    whole = float(comparison.deletion_costs()[0] + comparison.insertion_costs()[-1])
-    return distance / whole if whole else (distance if distance == np.inf else 0.0)
+        return (both := [G1, G2]), both
+    return [G1], [G2]

@@ -1,34 +1,15 @@
 """What each edit operation costs."""
 
-import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
 from typing import Any
 
-import numpy as np
+from gmatch.checks import checked_cost
+from gmatch.label_costs import BulkCost, CostTable, check_table
 
 Attributes = Mapping[Any, Any]
 OPERATIONS = ("node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins")
 METRICS = ("euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine")
-#: A cost such as 1 - cos, in single precision, can come out this far below 0.
-_ROUNDED_ZERO = -1e-6
-
-
-def checked_cost(value: Any, operation: str, is_computed: bool = False) -> float:
-    """`value` as a float, if `operation` may cost that much."""
-    if type(value) not in (float, int) and not isinstance(value, Real | np.bool_):
-        raise TypeError(f"the cost {operation} must be a number, not {value!r}")
-    cost = float(value)
-    if math.isnan(cost):
-        raise ValueError(f"the cost {operation} is NaN")
-    if _ROUNDED_ZERO < cost < 0 and is_computed:
-        return 0.0
-    if cost < 0:
-        raise ValueError(f"the cost {operation} is negative: {cost!r}")
-    if cost == math.inf and not operation.endswith(("sub", "mismatch")):
-        raise ValueError(f"the cost {operation} is infinite; only a substitution may be")
-    return cost
 
 
 @dataclass(frozen=True, init=False)
@@ -72,31 +53,37 @@ class Distance:
         object.__setattr__(self, "attributes", attributes)
         object.__setattr__(self, "metric", metric)
         object.__setattr__(self, "scale", checked_cost(scale, "scale"))
-        object.__setattr__(self, "mismatch", checked_cost(mismatch, "mismatch"))
+        object.__setattr__(self, "mismatch", checked_cost(mismatch, "mismatch", may_forbid=True))
 
 
-SubstitutionCost = float | Distance | Callable[[Attributes, Attributes], float]
-ElementCost = float | Distance | Callable[[Attributes], float]
+SubstitutionCost = (
+    float | Distance | CostTable | BulkCost | Callable[[Attributes, Attributes], float]
+)
+ElementCost = float | Distance | CostTable | BulkCost | Callable[[Attributes], float]
 
 
 @dataclass(frozen=True)
 class Costs:
     """The cost of substituting, deleting and inserting a node or an edge.
 
-    Each is a non-negative number, a `Distance`, or a function of attribute dicts.
+    Each is a non-negative number, a `CostTable`, a `Distance`, a function of attribute dicts, or
+    a `BulkCost`.
 
     Args:
         node_sub, edge_sub: A number is charged when the labels differ, and infinity forbids the
             pair. A function takes the attributes in the first graph, then those in the second.
         node_del, node_ins, edge_del, edge_ins: A number is always charged, and is finite.
             A function takes the attributes of the one node or edge.
+        edge_rev: A number that makes reversing an arc one edit, which costs this plus the
+            substitution of the two arcs. By default it takes a deletion and an insertion.
         name: Stands for the functions, which are never stored. Saving labels or a model made with
             them needs it. Pass costs of the same name where they are needed again.
 
     Raises:
-        TypeError: A cost is none of the three kinds, or `name` is no string.
+        TypeError: A cost is none of those kinds, or `name` is no string.
         ValueError: A number is negative or NaN. A deletion or an insertion is infinite, or is a
-            `Distance` with the cosine metric or a mismatch.
+            `Distance` with the cosine metric or a mismatch. A key of a substitution's
+            `CostTable` is no pair.
 
     Example:
         >>> Costs(node_sub=2, edge_del=lambda edge: edge["weight"]).node_sub
@@ -110,6 +97,7 @@ class Costs:
     edge_del: ElementCost = 1
     edge_ins: ElementCost = 1
     _: KW_ONLY
+    edge_rev: float | None = None
     name: str | None = None
 
     def __post_init__(self) -> None:
@@ -121,10 +109,21 @@ class Costs:
                         f"{operation} has one vector to measure, so its Distance can take "
                         "neither the cosine metric nor a mismatch"
                     )
-            elif not callable(cost):
+            elif isinstance(cost, CostTable):
+                check_table(cost, operation)
+            elif isinstance(cost, Mapping):
+                raise TypeError(f"the cost {operation} is a dict; wrap it in a gmatch.CostTable")
+            elif not is_function(cost):
                 object.__setattr__(self, operation, checked_cost(cost, operation))
+        if self.edge_rev is not None:
+            object.__setattr__(self, "edge_rev", checked_cost(self.edge_rev, "edge_rev"))
         if self.name is not None and not isinstance(self.name, str):
             raise TypeError(f"the costs' name must be a string, not {self.name!r}")
+
+
+def is_function(cost: object) -> bool:
+    """Whether the cost is the user's code, of attributes or of labels in bulk."""
+    return callable(cost) or isinstance(cost, BulkCost)
 
 
 UNIT_COSTS = Costs()
@@ -143,15 +142,20 @@ def are_constant(costs: Costs) -> bool:
 def are_symmetric(costs: Costs) -> bool:
     """Known to be so: a substitution function may not be."""
     removal_is_symmetric = costs.node_del == costs.node_ins and costs.edge_del == costs.edge_ins
-    return removal_is_symmetric and not callable(costs.node_sub) and not callable(costs.edge_sub)
+    return removal_is_symmetric and all(
+        cost._is_symmetric if isinstance(cost, CostTable) else not is_function(cost)
+        for cost in (costs.node_sub, costs.edge_sub)
+    )
 
 
 def uses_functions(costs: Costs) -> bool:
-    return any(callable(getattr(costs, operation)) for operation in OPERATIONS)
+    return any(is_function(getattr(costs, operation)) for operation in OPERATIONS)
 
 
 def same_costs(one: Costs, other: Costs) -> bool:
     """Whether the two price edits alike. Functions count as the same under the same name."""
     same_name = one.name is not None and one.name == other.name
     pairs = ((getattr(one, operation), getattr(other, operation)) for operation in OPERATIONS)
-    return all(a == b or (same_name and callable(a) and callable(b)) for a, b in pairs)
+    return one.edge_rev == other.edge_rev and all(
+        a == b or (same_name and is_function(a) and is_function(b)) for a, b in pairs
+    )

@@ -3,32 +3,31 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal
 
 import networkx as nx
 
 from gmatch.arrays import Ints
-from gmatch.costs import Attributes, Distance
+from gmatch.costs import Attributes
+from gmatch.frozen import FrozenDict
+from gmatch.labels import reads_ids
 from gmatch.packing.comparison import Comparison
-from gmatch.packing.kinds import Pricing
+from gmatch.packing.graphs import all_attributes
 from gmatch.packing.maps import pair_edges, pair_nodes
+from gmatch.shortening import first_few, shortened
 
-Operation = Literal["node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins"]
-_ORDER = "edge_del", "node_del", "node_sub", "edge_sub", "node_ins", "edge_ins"
-_VERBS = {"sub": "substitute", "del": "delete", "ins": "insert"}
+Operation = Literal[
+    "node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_ins", "edge_rev"
+]
+_ORDER = "edge_del", "node_del", "node_sub", "edge_sub", "edge_rev", "node_ins", "edge_ins"
+_VERBS = {"sub": "substitute", "del": "delete", "ins": "insert", "rev": "reverse"}
 
 
-class FrozenDict(dict[Any, Any]):
-    """A dict that refuses changes. `dict(frozen)` gives an ordinary copy."""
+class _Attributes(FrozenDict):
+    """An edit's attributes. Kept here, `counted` stays out of a table made from edits' fields."""
 
-    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("this dict is read-only; change a copy made with dict(...)")
-
-    __setitem__ = __delitem__ = __ior__ = _refuse
-    clear = pop = popitem = setdefault = update = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FrozenDict, (dict(self),)
+    #: The names that the costs read. None stands for all.
+    counted: list[Hashable] | None = None
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,8 @@ class Edit:
     """One operation of an edit path. `Match.edits` holds them, and `str` describes one.
 
     Attributes:
-        kind: The name of the `Costs` field that prices it, such as "edge_del".
+        kind: The name of the `Costs` field that prices it, such as "edge_del". The cost of an
+            "edge_rev" includes that of any change to the arc's label.
         source, target: The node or edge in G1 and the one in G2, or None where there is none.
             An edge is `(u, v)`, or `(u, v, key)` in a multigraph.
         cost: What it adds to the path's cost.
@@ -49,23 +49,32 @@ class Edit:
     cost: float
     before: Attributes | None = field(repr=False, hash=False)
     after: Attributes | None = field(repr=False, hash=False)
-    _shown: tuple[Hashable, ...] | None = field(
-        default=None, repr=False, compare=False, kw_only=True
-    )
 
     def __str__(self) -> str:
         element, verb = self.kind.split("_")
         sides = [
-            f"{name!r}{self._describe(attributes)}"
+            f"{name!r}{_described(attributes)}"
             for name, attributes in ((self.source, self.before), (self.target, self.after))
             if attributes is not None
         ]
         return f"{_VERBS[verb]} {element} {' -> '.join(sides)}: {self.cost:g}"
 
-    def _describe(self, attributes: Attributes) -> str:
-        names = attributes if self._shown is None else [n for n in self._shown if n in attributes]
-        listed = ", ".join(f"{name}={attributes[name]!r}" for name in names)
-        return f" [{listed}]" if listed else ""
+
+def _described(attributes: Attributes) -> str:
+    counted = getattr(attributes, "counted", None)
+    names = attributes if counted is None else [name for name in counted if name in attributes]
+    listed = first_few(f"{name}={shortened(attributes[name])}" for name in names)
+    return f" [{listed}]" if listed else ""
+
+
+class EditPath(tuple[Edit, ...]):
+    """Edits in order, with what else it takes to make them and to report them."""
+
+    ends_in_multigraph = False
+    #: Whether ids are labels, so that substituting a node renames it.
+    renames = False
+    #: By element, the attributes that the graphs have, if the costs read none at all.
+    ignored: Mapping[str, list[Hashable]] = FrozenDict()
 
 
 def list_edits(
@@ -75,7 +84,7 @@ def list_edits(
     partner: Ints,
     *,
     lists_all: bool = False,
-) -> tuple[Edit, ...]:
+) -> EditPath:
     """The edits in an order in which they can be made: deletions, substitutions, insertions.
 
     The two graphs were packed at `positions`. `lists_all` keeps the substitutions that cost and
@@ -86,22 +95,45 @@ def list_edits(
     for prices, pair, listed in zip(
         comparison.prices, (pair_nodes, pair_edges), (_nodes, _edges), strict=True
     ):
-        pairing, shown = pair(comparison, *positions, partner), _counted_names(prices.pricing)
-        is_idle = (
-            (pairing.cost == 0) & (pairing.ours >= 0) & (pairing.theirs >= 0) & (not lists_all)
-        )
+        pairing, pricing = pair(comparison, *positions, partner), prices.pricing
+        counted = None if pricing.reads_everything else pricing.named_attributes
+        is_idle = (pairing.cost == 0) & (pairing.ours >= 0) & (pairing.theirs >= 0)
+        is_idle &= ~pairing.is_reversed & (not lists_all)
         is_idle[is_idle] = prices.are_alike(
             pairing.our_kinds[is_idle], pairing.their_kinds[is_idle]
         )
         ours, theirs = ([*listed(graph), (None, None)] for graph in graphs)
-        for i, j, cost in zip(*(column[~is_idle].tolist() for column in pairing[:3]), strict=True):
+        columns = (column[~is_idle].tolist() for column in pairing[:4])
+        for i, j, cost, is_reversed in zip(*columns, strict=True):
             (source, before), (target, after) = ours[i], theirs[j]
-            if listed is _edges and i >= 0 and j >= 0:
+            if listed is _edges and i >= 0 and j >= 0 and not is_reversed:
                 target = mapping[source[0]], mapping[source[1]], *target[2:]
-            kind: Any = f"{prices.pricing.element}_{'ins' if i < 0 else 'del' if j < 0 else 'sub'}"
-            old, new = (None if each is None else FrozenDict(each) for each in (before, after))
-            edits[kind].append(Edit(kind, source, target, cost, old, new, _shown=shown))
-    return tuple(chain.from_iterable(edits.values()))
+            verb = "ins" if i < 0 else "del" if j < 0 else "rev" if is_reversed else "sub"
+            kind: Any = f"{pricing.element}_{verb}"
+            old, new = _frozen(before, counted), _frozen(after, counted)
+            edits[kind].append(Edit(kind, source, target, cost, old, new))
+    path = EditPath(chain.from_iterable(edits.values()))
+    path.ends_in_multigraph = graphs[1].is_multigraph()
+    path.renames = reads_ids(comparison.prices[0].pricing.label)
+    if all(prices.pricing.reads_nothing for prices in comparison.prices):
+        path.ignored = _attribute_names(graphs)
+    return path
+
+
+def _frozen(attributes: Attributes | None, counted: list[Hashable] | None) -> Attributes | None:
+    if attributes is None:
+        return None
+    frozen = _Attributes(attributes)
+    frozen.counted = counted
+    return frozen
+
+
+def _attribute_names(graphs: Sequence[nx.Graph]) -> dict[str, list[Hashable]]:
+    return {
+        element: names
+        for element in ("node", "edge")
+        if (names := list(dict.fromkeys(chain.from_iterable(all_attributes(graphs, element)))))
+    }
 
 
 def _nodes(graph: nx.Graph) -> Iterable[tuple[Any, Attributes]]:
@@ -123,13 +155,6 @@ def _edges(graph: nx.Graph) -> Iterator[tuple[Any, Attributes]]:
             done.add(u)
 
 
-def _counted_names(pricing: Pricing) -> tuple[Hashable, ...] | None:
-    """The attributes that the costs read. None stands for all."""
-    names = [] if pricing.label is None else [pricing.label]
-    names += [n for cost in pricing.costs if isinstance(cost, Distance) for n in cost.attributes]
-    return None if any(map(callable, pricing.costs)) else tuple(dict.fromkeys(names))
-
-
 def mapping_of(first: nx.Graph, second: nx.Graph, partner: Ints) -> FrozenDict:
     targets = list(second)
     return FrozenDict(
@@ -137,15 +162,14 @@ def mapping_of(first: nx.Graph, second: nx.Graph, partner: Ints) -> FrozenDict:
     )
 
 
-def apply_edits(
-    graph: nx.Graph, mapping: Mapping[Hashable, Hashable], edits: Iterable[Edit], multigraph: bool
-) -> nx.Graph:
+def apply_edits(graph: nx.Graph, mapping: Mapping[Hashable, Hashable], edits: EditPath) -> nx.Graph:
     """A copy of `graph` with the edits made."""
-    if multigraph and not graph.is_multigraph():
+    if edits.ends_in_multigraph and not graph.is_multigraph():
         edited = nx.MultiDiGraph(graph) if graph.is_directed() else nx.MultiGraph(graph)
     else:
         edited = graph.copy()
     node_for = {target: source for source, target in mapping.items()}
+    arriving = []  # Two opposite arcs may both be reversed, so each has to make room first.
     for edit in edits:
         if edit.kind.startswith("edge") and edit.source is not None:
             # In a multigraph made from a simple graph, every edge has the key 0.
@@ -153,6 +177,9 @@ def apply_edits(
         match edit.kind:
             case "edge_del":
                 edited.remove_edge(*edge)
+            case "edge_rev":
+                edited.remove_edge(*edge)
+                arriving.append(edit)
             case "node_del":
                 edited.remove_node(edit.source)
             case "node_sub" | "edge_sub":
@@ -167,6 +194,11 @@ def apply_edits(
                 node_for[edit.target] = node
                 edited.add_nodes_from([(node, dict(edit.after or {}))])
             case "edge_ins":
-                u, v = node_for[edit.target[0]], node_for[edit.target[1]]
-                edited.add_edges_from([(u, v, dict(edit.after or {}))])
+                arriving.append(edit)
+    edited.add_edges_from(
+        (node_for[edit.target[0]], node_for[edit.target[1]], dict(edit.after or {}))
+        for edit in arriving
+    )
+    if edits.renames:
+        return nx.relabel_nodes(edited, {node: target for target, node in node_for.items()})
     return edited

@@ -1,6 +1,6 @@
-"""Labels as dictionary keys: two keys are equal exactly when the labels compare equal."""
+"""Reading labels, and making them keys that are equal exactly when the labels compare equal."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
@@ -19,6 +19,64 @@ class _Missing(Enum):
 
 #: The label of a node or edge that lacks the attribute. It equals only itself.
 MISSING = _Missing.MISSING
+
+
+class _Id(Enum):
+    ID = "id"
+
+    __hash__ = object.__hash__
+
+    def __repr__(self) -> str:
+        return "gmatch.ID"
+
+    __str__ = __repr__
+
+
+#: As a `node_label`, or in a list of them, it makes each node's id its label.
+ID = _Id.ID
+#: What `node_label` and `edge_label` take: None, an attribute's name, `ID`, or a list of those.
+Label = Hashable | list[Hashable]
+
+
+def checked_label(label: Label, element: str) -> Label:
+    """The label to keep: a list is copied, as its owner may change it."""
+    if label is None or type(label) is str:
+        return label
+    names = label_names(label)
+    if not names or any(n is None or not isinstance(n, Hashable) or callable(n) for n in names):
+        raise TypeError(
+            f"{element}_label must be the name of one attribute, or a list of names, not {label!r}"
+        )
+    if element == "edge" and ID in names:
+        raise ValueError("edges have no ids, so gmatch.ID is for node_label alone")
+    return names if isinstance(label, list) else label
+
+
+def label_names(label: Label) -> list[Hashable]:
+    return list(label) if isinstance(label, list) else [] if label is None else [label]
+
+
+def attribute_names(label: Label) -> list[Hashable]:
+    return [name for name in label_names(label) if name is not ID]
+
+
+def reads_ids(label: Label) -> bool:
+    return label is ID or (isinstance(label, list) and ID in label)
+
+
+def read_labels(
+    label: Label,
+    elements: Sequence[Mapping[Any, Any]],
+    ids: Iterable[Hashable] = (),
+    missing: Any = MISSING,
+) -> list[Any]:
+    """Each node's or edge's label: the one value that is named, or else a tuple of them."""
+    ids = list(ids) if reads_ids(label) else []
+    columns = [
+        ids if name is ID else [attributes.get(name, missing) for attributes in elements]
+        for name in label_names(label)
+    ]
+    return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
 
 
 class Unhashable:
@@ -49,7 +107,7 @@ def label_key(label: Any, wrap: Callable[[Any], Hashable] = Unhashable) -> Hasha
 
     `wrap` stands in for any other value that cannot be hashed.
     """
-    if isinstance(label, str | int | float):
+    if isinstance(label, str | int | float) and not isinstance(label, np.generic):
         return label if label == label else _NAN
     if isinstance(label, np.generic | np.ndarray) or is_tensor(label):
         plain = label.tolist()
@@ -71,7 +129,7 @@ def _equals_itself(key: Any) -> bool:
     return verdict is True or verdict is np.True_
 
 
-def check_label(label: Hashable, element: str, attribute: Hashable) -> None:
+def check_label(label: Hashable, element: str, attribute: Label) -> None:
     """Refuse NaN and its like, which would put a graph at a distance from itself."""
     if type(label) not in (str, int) and not _equals_itself(label):
         raise ValueError(
@@ -81,16 +139,21 @@ def check_label(label: Hashable, element: str, attribute: Hashable) -> None:
 
 
 def check_attribute_exists(
-    attribute: Hashable, element: str, all_attributes: Iterable[Mapping[Any, Any]]
+    label: Label, element: str, all_attributes: Iterable[Mapping[Any, Any]]
 ) -> None:
     """Refuse a name that no node (or edge) has, unless there are none."""
+    lacking = attribute_names(label)
     found: dict[Any, Any] = {}
     any_seen = False
     for attributes in all_attributes:
-        if attribute in attributes:
-            return
         found.update(attributes)
+        while lacking and lacking[0] in found:
+            del lacking[0]
+        if not lacking:
+            return
         any_seen = True
     if any_seen:
         names = ", ".join(sorted(map(repr, found))) or "none"
-        raise ValueError(f"no {element} has the attribute {attribute!r}. Attributes found: {names}")
+        raise ValueError(
+            f"no {element} has the attribute {lacking[0]!r}. Attributes found: {names}"
+        )

@@ -1,6 +1,6 @@
 """The entry point for all pairs of a collection."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import networkx as nx
@@ -9,9 +9,11 @@ import numpy as np
 from gmatch.arrays import Floats
 from gmatch.checks import graph_list
 from gmatch.costs import Costs
+from gmatch.labels import Label
 from gmatch.parallel.blocks import Block
 from gmatch.parallel.progress import Progress
 from gmatch.parallel.running import check_workers, run_blocks
+from gmatch.result import scaled
 from gmatch.solving.answers import Need
 from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
@@ -24,8 +26,8 @@ def pairwise(
     others: Iterable[nx.Graph] | None = None,
     *,
     method: str = "auto",
-    node_label: Hashable = None,
-    edge_label: Hashable = None,
+    node_label: Label = None,
+    edge_label: Label = None,
     costs: Costs | None = None,
     timeout: float | None = None,
     upper_bound: float | None = None,
@@ -95,9 +97,7 @@ def pairwise(
     if normalize:
         insertion = pair_solver.comparison.insertion_costs()
         for row, deletion in zip(matrix, pair_solver.comparison.deletion_costs(), strict=True):
-            whole = deletion + insertion
-            np.divide(row, whole, out=row, where=whole > 0)
-            row[(whole == 0) & (row < np.inf)] = 0
+            row[:] = scaled(row, deletion + insertion)
     return matrix
 
 

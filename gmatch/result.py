@@ -1,20 +1,29 @@
 """The answer for one pair of graphs."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
+from gmatch.arrays import Floats, Ints
 from gmatch.checks import check_graph
-from gmatch.edits import Edit, apply_edits
+from gmatch.edits import Edit, EditPath, apply_edits, list_edits, mapping_of
+from gmatch.packing.comparison import Comparison
+from gmatch.shortening import first_few
+from gmatch.snapshots import GraphSnapshots
+from gmatch.solving.answers import Answers
 
 
 @dataclass(frozen=True)
 class Match:
     """A node map, its edits, and bounds with `lower_bound <= GED <= upper_bound`.
 
-    `match` makes it, and it cannot be changed. `str` lists the edits.
+    `match` makes it, and it cannot be changed. `str` lists the edits, and says so if the graphs
+    have attributes and only their structure was compared.
 
     Attributes:
         distance: `upper_bound`, or a model's estimate clamped into the bounds. `ged` returns it,
@@ -36,7 +45,6 @@ class Match:
     estimate: float | None
     mapping: dict[Hashable, Hashable] = field(repr=False, hash=False)
     edits: tuple[Edit, ...] = field(repr=False)
-    _needs_multigraph: bool = field(default=False, repr=False, kw_only=True)
 
     @property
     def exact(self) -> bool:
@@ -48,6 +56,7 @@ class Match:
 
         Kept nodes keep their ids. An inserted node takes its id in G2, or `("inserted", id)`
         if that is in use. Substituted and inserted nodes and edges take G2's attributes.
+        Where ids are labels, every node ends with its id in G2.
 
         Args:
             G1: The first of the graphs that were matched.
@@ -68,7 +77,11 @@ class Match:
         check_graph(G1, "G1")
         if not describes(self, G1, "source"):
             raise ValueError("apply needs the G1 that was matched, but this graph differs from it")
-        return apply_edits(G1, self.mapping, self.edits, self._needs_multigraph)
+        return apply_edits(G1, self.mapping, self._path)
+
+    @property
+    def _path(self) -> EditPath:
+        return self.edits if isinstance(self.edits, EditPath) else EditPath(self.edits)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "edits": self.edits}
@@ -76,6 +89,11 @@ class Match:
     def __str__(self) -> str:
         proof = "exact" if self.exact else f"between {self.lower_bound:g} and {self.upper_bound:g}"
         lines = [f"distance {self.distance:g} ({proof})", *(f"  {edit}" for edit in self.edits)]
+        if ignored := self._path.ignored:
+            lists = (f"{key}_label: {first_few(map(repr, each))}" for key, each in ignored.items())
+            lines.append(
+                f"Only structure was compared. Attributes count when named ({'; '.join(lists)})."
+            )
         return "\n".join(lines)
 
 
@@ -107,3 +125,60 @@ def describes(found: Match, graph: nx.Graph, side: str) -> bool:
         elif not graph.has_edge(*element):
             return False
     return nodes == set(graph)
+
+
+class MatchMaker:
+    """Makes the `Match`es of one call, which share a copy of its graphs."""
+
+    def __init__(
+        self, graphs: Sequence[nx.Graph], others: Sequence[nx.Graph], comparison: Comparison
+    ) -> None:
+        self._graphs, self._others = graphs, others
+        self._offset = 0 if others is graphs else len(graphs)
+        self._kept = GraphSnapshots([*graphs[: self._offset], *others]), comparison.detached()
+        self._deletion = comparison.deletion_costs().tolist()
+        self._insertion = comparison.insertion_costs().tolist()
+
+    def match(
+        self,
+        first: int,
+        second: int,
+        partner: Ints,
+        lower: float,
+        upper: float,
+        estimate: float = math.nan,
+    ) -> Match:
+        has_estimate = not math.isnan(estimate)
+        distance = max(min(estimate, upper), lower) if has_estimate else upper
+        edits: Any = partial(_list_kept, *self._kept, self._offset, first, second, partner)
+        return Match(
+            distance=distance,
+            lower_bound=lower,
+            upper_bound=upper,
+            normalized=normalized(distance, self._deletion[first] + self._insertion[second]),
+            estimate=estimate if has_estimate else None,
+            mapping=mapping_of(self._graphs[first], self._others[second], partner),
+            edits=edits,
+        )
+
+    def matches(self, first: Ints, second: Ints, answers: Answers) -> list[Match]:
+        maps = np.split(answers.maps, answers.map_start[1:-1])
+        estimates = answers.estimate.tolist() or [math.nan] * len(first)
+        bounds = answers.lower.tolist(), answers.upper.tolist()
+        return list(map(self.match, first.tolist(), second.tolist(), maps, *bounds, estimates))
+
+
+def _list_kept(
+    kept: GraphSnapshots, comparison: Comparison, offset: int, i: int, j: int, partner: Ints
+) -> EditPath:
+    return list_edits([kept[i], kept[offset + j]], comparison, (i, j), partner)
+
+
+def normalized(distance: float, whole: float) -> float:
+    """`whole` is the cost of deleting one graph and inserting the other."""
+    return distance / whole if whole else (distance if distance == math.inf else 0.0)
+
+
+def scaled(distances: Floats, whole: Floats) -> Floats:
+    """`normalized`, for arrays."""
+    return np.divide(distances, whole, np.where(distances < np.inf, 0.0, np.inf), where=whole > 0)

@@ -1,6 +1,6 @@
 """Graphs to precomputed distances, for scikit-learn."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import networkx as nx
@@ -10,6 +10,7 @@ from gmatch.arrays import Floats
 from gmatch.checks import graph_list
 from gmatch.costs import Costs
 from gmatch.extras import require
+from gmatch.labels import Label
 from gmatch.matrices import pairwise
 from gmatch.snapshots import GraphSnapshots
 
@@ -46,8 +47,8 @@ class GraphDistances(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self,
         method: str = "auto",
         *,
-        node_label: Hashable = None,
-        edge_label: Hashable = None,
+        node_label: Label = None,
+        edge_label: Label = None,
         costs: Costs | None = None,
         normalize: bool = False,
         timeout: float | None = None,

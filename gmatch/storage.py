@@ -3,15 +3,19 @@
 A value of JSON's own types stands as itself. Any other is an object with one key, its type.
 """
 
+import json
 import math
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
 
-from gmatch.costs import OPERATIONS, Costs, Distance, uses_functions
-from gmatch.labels import MISSING
+from gmatch.costs import OPERATIONS, Costs, Distance, is_function, uses_functions
+from gmatch.label_costs import CostTable
+from gmatch.labels import ID, MISSING, Label
 
+#: The format versions that can be read.
+VERSIONS = 1, 2
 _NUMPY_KINDS = "biufU"
 
 
@@ -30,6 +34,8 @@ def encode_value(value: Any) -> Any:
         return {"dict": [[encode_value(key), encode_value(item)] for key, item in value.items()]}
     if value is MISSING:
         return {"missing": None}
+    if value is ID:
+        return {"id": None}
     if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in _NUMPY_KINDS:
         items = encode_value(value.ravel().tolist())
         shape = list(value.shape) if kind is np.ndarray else None
@@ -55,6 +61,8 @@ def decode_value(stored: Any) -> Any:
             return dict(decode_value(items))
         case {"missing": None}:
             return MISSING
+        case {"id": None}:
+            return ID
         case {"numpy": [dtype, shape, items]} if np.dtype(dtype).kind in _NUMPY_KINDS:
             array = np.array(decode_value(items), dtype)
             return array[0] if shape is None else array.reshape(shape)
@@ -86,9 +94,20 @@ def encode_costs(costs: Costs) -> dict[str, Any]:
         if isinstance(cost, Distance):
             fields = [list(cost.attributes), cost.metric, cost.scale, cost.mismatch]
             stored[operation] = {"distance": encode_value(fields)}
+        elif isinstance(cost, CostTable):
+            stored[operation] = {"table": _encode_table(cost, operation)}
         else:
-            stored[operation] = "function" if callable(cost) else encode_value(cost)
-    return stored
+            stored[operation] = "function" if is_function(cost) else encode_value(cost)
+    return stored if costs.edge_rev is None else {**stored, "edge_rev": costs.edge_rev}
+
+
+def _encode_table(table: CostTable, operation: str) -> list[Any]:
+    """With its entries in one order, so that equal tables are stored alike."""
+    try:
+        entries = [encode_value(list(entry)) for entry in table.entries.items()]
+    except TypeError as error:
+        raise TypeError(f"the CostTable of {operation}: {error}") from None
+    return [sorted(entries, key=json.dumps), encode_value(table.default)]
 
 
 def decode_costs(stored: dict[str, Any]) -> Costs:
@@ -101,7 +120,16 @@ def decode_costs(stored: dict[str, Any]) -> Costs:
             case {"distance": fields}:
                 attributes, metric, scale, mismatch = decode_value(fields)
                 costs.append(Distance(*attributes, metric=metric, scale=scale, mismatch=mismatch))
+            case {"table": fields}:
+                entries, default = decode_value(fields)
+                costs.append(CostTable(dict(entries), default))
             case number:
                 costs.append(decode_value(number))
-    node_sub, node_del, node_ins, edge_sub, edge_del, edge_ins = costs
-    return Costs(node_sub, node_del, node_ins, edge_sub, edge_del, edge_ins, name=stored["name"])
+    return Costs(*costs, edge_rev=stored.get("edge_rev"), name=stored["name"])
+
+
+def version_needed(node_label: Label, edge_label: Label, costs: Costs) -> int:
+    """The oldest format version, of folders and of models alike, that can hold these."""
+    has_new_label = any(isinstance(each, list) or each is ID for each in (node_label, edge_label))
+    has_table = any(isinstance(getattr(costs, operation), CostTable) for operation in OPERATIONS)
+    return 2 if has_new_label or has_table or costs.edge_rev is not None else 1

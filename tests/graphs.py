@@ -1,5 +1,7 @@
 """Seeded graphs and costs for the tests."""
 
+import dataclasses
+import itertools
 import math
 import random
 
@@ -81,3 +83,45 @@ def random_problem(seed, smallest=0, largest=5):
         for _ in range(2)
     )
     return g, h, {**LABELS, "costs": random_costs(rng)}
+
+
+def varied_problem(seed, smallest=0, largest=4, directed=None):
+    """Like `random_problem`, with lists of labels, tables, bulk costs and reversals too."""
+    rng = random.Random(seed)
+    directed = rng.random() < 0.6 if directed is None else directed
+    g, h = (
+        random_graph(rng, rng.randint(smallest, largest), rng.choice(CLASSES[directed::2]))
+        for _ in range(2)
+    )
+    for attributes in (
+        a for graph in (g, h) for e in (graph.nodes, graph.edges) for a in e.values()
+    ):
+        attributes["mark"] = rng.choice("ab")
+    fields, options = dataclasses.asdict(random_costs(rng)), {}
+    for element in "node", "edge":
+        is_list = rng.random() < 0.3
+        options[f"{element}_label"] = ["label", "mark"] if is_list else "label"
+        labels = list(itertools.product("abc", "ab")) if is_list else list("abc")
+        for verb in "sub", "del", "ins":
+            keys = list(itertools.product(labels, labels)) if verb == "sub" else labels
+            choices = [0, 0.3, 1, 2.5, *[math.inf] * (verb == "sub")]
+            costs = {key: rng.choice(choices) for key in keys}
+            listed = {key: costs[key] for key in rng.sample(keys, len(keys) // 2)}
+            styles = gmatch.CostTable(listed, rng.choice(choices)), gmatch.BulkCost(_in_bulk(costs))
+            name = f"{element}_{verb}"
+            fields[name] = rng.choice([*styles, fields[name], fields[name]])
+    fields["edge_rev"] = rng.choice([None, 0, 0.25, 1, 3 * rng.random()])
+    return g, h, {**options, "costs": gmatch.Costs(**fields)}
+
+
+def _in_bulk(costs):
+    def function(ours, theirs=None):
+        return [costs[a] if theirs is None else [costs[a, b] for b in theirs] for a in ours]
+
+    return function
+
+
+def random_pins(rng, g, h):
+    """Up to two pairs, and perhaps deletions."""
+    images = [*rng.sample(list(h), min(len(h), rng.randint(0, 2))), *[None] * rng.randint(0, 2)]
+    return dict(zip(rng.sample(list(g), len(g)), images, strict=False))

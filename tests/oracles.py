@@ -8,13 +8,14 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, linear_sum_assignment, milp
 from scipy.sparse import coo_array
 
-ABSENT = object()
+ABSENT, BACKWARDS = object(), object()
 
 
 class Prices:
     """The six costs as functions of attribute dicts."""
 
     def __init__(self, costs=None, node_label=None, edge_label=None):
+        self.edge_rev = getattr(costs, "edge_rev", None)
         for element, label in ("node", node_label), ("edge", edge_label):
             for verb in "sub", "del", "ins":
                 cost = getattr(costs, f"{element}_{verb}", 1)
@@ -27,8 +28,18 @@ class Prices:
         if hasattr(cost, "metric"):  # A Distance, of one number.
             [name], mismatch = cost.attributes, Prices._as_function(cost.mismatch, verb, label)
             return lambda a, b: cost.scale * abs(a[name] - b[name]) + mismatch(a, b)
+
+        def of(a):
+            return tuple(map(a.get, label)) if isinstance(label, list) else a.get(label, ABSENT)
+
+        if hasattr(cost, "function"):  # A BulkCost.
+            return lambda *sides: np.asarray(cost.function(*([of(a)] for a in sides))).item()
+        if hasattr(cost, "entries") and verb == "sub":
+            return lambda a, b: cost.entries.get((of(a), of(b)), (of(a) != of(b)) and cost.default)
+        if hasattr(cost, "entries"):
+            return lambda a: cost.entries.get(of(a), cost.default)
         if verb == "sub":
-            return lambda a, b: 0 if a.get(label, ABSENT) == b.get(label, ABSENT) else cost
+            return lambda a, b: 0 if of(a) == of(b) else cost
         return lambda a: cost
 
     def bundle(self, ours, theirs):
@@ -38,9 +49,9 @@ class Prices:
         first, *rest = ours
         options = [self.edge_del(first) + self.bundle(rest, theirs)]
         for k, other in enumerate(theirs):
-            options.append(
-                self.edge_sub(first, other) + self.bundle(rest, theirs[:k] + theirs[k + 1 :])
-            )
+            turning = self.edge_rev if first.get(BACKWARDS) != other.get(BACKWARDS) else 0
+            others = self.bundle(rest, theirs[:k] + theirs[k + 1 :])
+            options.append(self.edge_sub(first, other) + turning + others)
         return min(options)
 
 
@@ -56,6 +67,8 @@ def map_cost(g, h, mapping, prices):
     terms = [prices.node_del(g.nodes[u]) for u in g if u not in mapping]
     terms += [prices.node_ins(h.nodes[v]) for v in h if v not in source_of]
     terms += [prices.node_sub(g.nodes[u], h.nodes[v]) for u, v in mapping.items()]
+    if prices.edge_rev is not None and g.is_directed():
+        return math.fsum(terms + arc_costs(g, h, mapping, prices))
     for u, v in set(g.edges()):
         theirs = edges_between(h, mapping.get(u), mapping.get(v))
         terms.append(prices.bundle(edges_between(g, u, v), theirs))
@@ -65,15 +78,29 @@ def map_cost(g, h, mapping, prices):
     return math.fsum(terms)
 
 
-def brute_force(g, h, prices, pinned=None):
+def arc_costs(g, h, mapping, prices):
+    """Where an arc may be reversed, all those between two nodes are paired with one another."""
+    places = {}
+    for side, graph, image in (0, g, lambda u: mapping.get(u, (ABSENT, u))), (1, h, lambda v: v):
+        for u, v, data in graph.edges(data=True):
+            ends = image(u), image(v)
+            forwards, *sides = places.setdefault(frozenset(ends), (ends, [], []))
+            sides[side].append({**data, BACKWARDS: ends != forwards})
+    return [prices.bundle(ours, theirs) for _, ours, theirs in places.values()]
+
+
+def all_maps(g, h, pinned=None):
     pinned = pinned or {}
+    held = {u: v for u, v in pinned.items() if v is not None}
     ours, theirs = [u for u in g if u not in pinned], [v for v in h if v not in pinned.values()]
-    return min(
-        map_cost(g, h, {**pinned, **dict(zip(kept, images, strict=True))}, prices)
-        for size in range(min(len(ours), len(theirs)) + 1)
-        for kept in itertools.combinations(ours, size)
-        for images in itertools.permutations(theirs, size)
-    )
+    for size in range(min(len(ours), len(theirs)) + 1):
+        for kept in itertools.combinations(ours, size):
+            for images in itertools.permutations(theirs, size):
+                yield {**held, **dict(zip(kept, images, strict=True))}
+
+
+def brute_force(g, h, prices, pinned=None):
+    return min(map_cost(g, h, mapping, prices) for mapping in all_maps(g, h, pinned))
 
 
 def integer_program(g, h, prices):

@@ -12,9 +12,9 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from gmatch.integrations import backend, cheap_maps
+from gmatch.integrations import backend
 from tests.graphs import CLASSES, LABELS, molecules, random_graph, random_problem
-from tests.oracles import Prices, brute_force, map_cost
+from tests.oracles import Prices, all_maps, brute_force, map_cost
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -95,19 +95,12 @@ def test_agrees_with_networkx(kind, callbacks):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_optimal_paths_are_those_of_brute_force(seed, monkeypatch):
+def test_optimal_paths_are_those_of_brute_force(seed):
     """With loops, empty graphs and costs of any sort, where NetworkX is no guide."""
-    if seed % 2:  # Consult the solver, as on larger graphs.
-        monkeypatch.setattr(cheap_maps, "_MOST_TRIED_BLINDLY", 0)
     g, h, options = random_problem(seed, largest=4)
     prices = Prices(options["costs"], **LABELS)
     distance = brute_force(g, h, prices)
-    maps = (
-        dict(zip(kept, images, strict=True))
-        for size in range(min(len(g), len(h)) + 1)
-        for kept in itertools.combinations(g, size)
-        for images in itertools.permutations(h, size)
-    )
+    maps = all_maps(g, h)
     best = [sorted(m.items()) for m in maps if map_cost(g, h, m, prices) <= distance + 1e-10]
     paths, cost = nx.optimal_edit_paths(g, h, **as_callbacks(prices), **OURS)
     assert cost == pytest.approx(distance)

@@ -320,11 +320,6 @@ def test_smiles_stand_in_for_paths():
     assert run("ged CCO CC --format edgelist").stdout == "0\n"
 
 
-@pytest.mark.parametrize("flag", ["--node-label", "--edge-label"])
-def test_a_repeated_label_is_refused(flag):
-    assert "not atom and charge" in run(f"ged a.json b.json {flag} atom {flag} charge", 2).stderr
-
-
 def test_errors_name_the_flags_that_settle_a_table():
     Path("g.csv").write_text('ann,bob,"1,200"\nbob,cy,3\n')
     assert "Pass --header if it is no edge, and --no-header" in run("ged g.csv g.csv", 1).stderr

@@ -41,6 +41,13 @@ def test_label_and_train(run, tmp_path):
     assert gmatch.learned.load(out / "model.safetensors").node_label == "label"
 
 
+def test_score_predictions(run):
+    assert run("score_predictions.py").splitlines()[:2] == [
+        "distances: [1.0, 1.25, 0.0]",
+        "errors: {'edge_rev': 1, 'edge_del': 1, 'node_sub': 1}",
+    ]
+
+
 def test_search_collection(run):
     assert "nearest three: Neighbors([(42, " in run("search_collection.py")
 

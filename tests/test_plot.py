@@ -120,3 +120,44 @@ def test_history(model):
     assert {f"{line.get_label()}_loss": list(line.get_ydata()) for line in lines} == {
         name: model.history[name] for name in ("training_loss", "validation_loss")
     }
+
+
+def places_in(figure):
+    return [np.asarray(axes.collections[-1].get_offsets()) for axes in figure.axes]
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_trees_hang_from_their_root_without_crossings(kind):
+    G1, G2 = nx.balanced_tree(2, 3, kind), nx.balanced_tree(2, 3, kind)
+    G2.add_edges_from([(4, 15), (15, 16)])
+    found = gmatch.match_from(G1, G2, {node: node for node in G1})
+    ours, theirs = places_in(gmatch.plot.match(G1, G2, found))
+    assert np.array_equal(ours, theirs[:15])
+    heights = sorted(set(theirs[:, 1]), reverse=True)
+    assert {u: heights.index(theirs[u, 1]) for u in G2} == nx.shortest_path_length(G2, 0)
+    for row in nx.bfs_layers(G2, 0):
+        assert (np.diff(theirs[row, 0]) > 0.1).all()
+    assert len(set(places_in(gmatch.plot.match(G1, G2, found, layers=False))[0][:, 1])) > 10
+
+
+def test_arcs_point_down_but_for_the_reversed():
+    G1 = nx.DiGraph((u, v) for u, v in nx.gnp_random_graph(12, 0.3, 0).edges)
+    G2 = G1.copy()
+    u, v = next((u, v) for u, v in nx.transitive_reduction(G1).edges)
+    G2.remove_edge(u, v)
+    G2.add_edge(v, u)
+    found = gmatch.match(G1, G2, node_label=gmatch.ID, costs=gmatch.Costs(edge_rev=1))
+    figure = drawn(gmatch.plot.match(G1, G2, found))
+    height = dict(zip(G1, places_in(figure)[0][:, 1], strict=True))
+    assert all(height[tail] > height[head] for tail, head in G1.edges)
+    assert [panel.count("reversed") for panel in colour_counts(figure)] == [1, 1]
+
+
+def test_a_list_of_labels_takes_a_line_each_and_layers_take_any_graph():
+    graph = nx.MultiDiGraph([(0, 1), (1, 0), (1, 1)])
+    graph.nodes[0].update(kind="Call", text="f")
+    label = [gmatch.ID, "kind", "text"]
+    found = gmatch.match(graph, graph)
+    figure = drawn(gmatch.plot.match(graph, graph, found, node_label=label, layers=True))
+    assert [text.get_text() for text in figure.axes[0].texts] == ["0\nCall\nf", "1"]
+    drawn(gmatch.plot.match(nx.Graph(), nx.Graph(), gmatch.match(nx.Graph(), nx.Graph())))

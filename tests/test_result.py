@@ -1,7 +1,10 @@
 import copy
 import dataclasses
+import pickle
 
 import networkx as nx
+import numpy as np
+import pandas as pd
 import pytest
 
 import gmatch
@@ -67,3 +70,49 @@ def test_an_unproved_distance_warns_with_its_bounds():
     assert caught[0].filename == __file__
     with pytest.warns(gmatch.InexactWarning, match="1 of 1 distances"):
         gmatch.pairwise([g], [h], timeout=0.01)
+
+
+def test_a_match_says_when_only_structure_was_compared(ethanol_and_amine):
+    g, h = ethanol_and_amine
+    h.edges["x", "y"]["order"] = 2
+    note = (
+        "Only structure was compared. Attributes count when named "
+        "(node_label: 'atom', 'note'; edge_label: 'order')."
+    )
+    found = gmatch.match(g, h)
+    for each in found, pickle.loads(pickle.dumps(found)), *gmatch.match_pairs([g], [h]):
+        assert str(each).splitlines()[-1] == note
+    for options in (
+        {"edge_label": "order"},
+        {"node_label": gmatch.ID},
+        {"costs": gmatch.Costs(node_del=len)},
+    ):
+        assert "structure" not in str(gmatch.match(g, h, **options))
+    assert "structure" not in str(gmatch.match(nx.path_graph(2), nx.path_graph(3)))
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        (np.zeros(384, np.float32), "<384 values>"),
+        (np.eye(3), "<3 x 3 values>"),
+        ([0.5] * 384, "<384 values>"),
+        (np.array([[1], [2]]), "[[1], [2]]"),
+        ((1.5, np.int8(2)), "(1.5, 2)"),
+        ("a" * 40 + "b" * 40, f"'{'a' * 27}...{'b' * 28}'"),
+    ],
+)
+def test_long_values_are_shortened(value, shown):
+    g = nx.Graph()
+    g.add_node(0, text=value)
+    found = gmatch.match(g, nx.Graph(), node_label="text")
+    assert str(found.edits[0]) == f"delete node 0 [text={shown}]: 1"
+    assert repr(found.edits[0].before["text"]) == repr(value)
+
+
+def test_tables_of_matches_and_edits_have_only_the_public_fields(ethanol_and_amine):
+    found = gmatch.match(*ethanol_and_amine, node_label="atom")
+    columns = ["kind", "source", "target", "cost", "before", "after"]
+    assert list(pd.DataFrame(found.edits)) == list(vars(found.edits[0])) == columns
+    assert [name for name in [*pd.DataFrame([found]), *vars(found)] if name[0] == "_"] == []
+    assert str(pickle.loads(pickle.dumps(found))) == str(found)

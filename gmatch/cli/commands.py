@@ -12,10 +12,10 @@ import click
 from tqdm import tqdm
 
 import gmatch
+from gmatch.cli.cost_flags import AMOUNT
 from gmatch.cli.errors import Commands
 from gmatch.cli.inputs import check_writable, read_inputs
 from gmatch.cli.options import (
-    AMOUNT,
     COUNT,
     EXISTING,
     NEW,
@@ -30,6 +30,7 @@ from gmatch.cli.options import (
 from gmatch.cli.output import note, number, print_csv, print_figures, print_json, printable
 from gmatch.cli.picture import check_picture, write_picture
 from gmatch.cli.reading import PATH_OR_SMILES, Input
+from gmatch.cli.score import score
 from gmatch.cores import thread_count
 from gmatch.solving.answers import is_beyond
 from gmatch.solving.methods import METHODS
@@ -45,6 +46,9 @@ def main() -> None:
     \b
       gmatch ged a.gxl b.gxl --node-label chem
     """
+
+
+main.add_command(score)
 
 
 @main.command()
@@ -72,7 +76,9 @@ def ged(
     is_far = most is not None and is_beyond(found.lower_bound, most)
     distance = math.inf if is_far else found.normalized if normalize else found.distance
     if as_json:
-        print_json({"distance": distance, **_details(found)})
+        unscaled = math.inf if is_far else found.distance
+        scales = {"scaled": ["distance", "normalized"], "unscaled_distance": unscaled}
+        print_json({"distance": distance, **(scales if normalize else {}), **_details(found)})
     else:
         for line in number(distance), *map(str, found.edits if edits and not is_far else ()):
             click.echo(printable(line))

@@ -2,21 +2,30 @@
 
 import tempfile
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
+from gmatch.cli.cost_flags import TableFile
 from gmatch.cli.options import PRESETS
 from gmatch.cli.reading import READING_FLAGS, Input, read_input
 from gmatch.costs import OPERATIONS, UNIT_COSTS, Costs, Distance
+from gmatch.formats.options import ReadOptions
+from gmatch.formats.source import Source
+from gmatch.formats.tables.cost_tables import read_cost_entries
+from gmatch.label_costs import CostTable
+from gmatch.labels import ID, Label, attribute_names, label_names, read_labels
 from gmatch.packing.graphs import all_attributes
+from gmatch.shortening import first_few
 from gmatch.solving.methods import method_for
 from gmatch.solving.options import Options
 
-_MOST_NAMES_SHOWN = 8
+GraphsByPath = dict[Input, list[nx.Graph]]
 
 
 def read_inputs(
@@ -24,18 +33,28 @@ def read_inputs(
 ) -> tuple[list[list[nx.Graph]], dict[str, Any]]:
     """The graphs of each group of paths, and a command's flags as the library's keywords."""
     reading = {name: flags[name] for name in READING_FLAGS}
-    options = _keywords({name: flags[name] for name in flags if name not in reading})
-    read = {
-        path: read_input(path, reading)
-        for path in dict.fromkeys(path for paths in groups for path in paths)
-    }
+
+    @cache
+    def read() -> GraphsByPath:
+        every = dict.fromkeys(path for paths in groups for path in paths)
+        return {path: read_input(path, reading) for path in every}
+
+    options = options_for(read, flags)
+    return [[graph for path in paths for graph in read()[path]] for paths in groups], options
+
+
+def options_for(reader: Callable[[], GraphsByPath], flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags as keywords, checked against the graphs. Bad ones fail before a long read."""
+    options, read = _keywords(flags, reader), reader()
     _check_directions(read)
     for element in "node", "edge":
         substitution = getattr(options["costs"] or UNIT_COSTS, f"{element}_sub")
         label = options[f"{element}_label"]
         if label is not None or not isinstance(substitution, Distance):
             _mention_ignored_labels(read, element, label)
-    return [[graph for path in paths for graph in read[path]] for paths in groups], options
+    if flags["edge_rev"] is not None and not next(iter(read.values()))[0].is_directed():
+        warnings.warn("--edge-rev does nothing, as the graphs are undirected", stacklevel=2)
+    return options
 
 
 def check_writable(file: Path) -> None:
@@ -47,14 +66,21 @@ def check_writable(file: Path) -> None:
         raise OSError(f"cannot write {file}: {error.strerror}") from error
 
 
-def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
-    options = dict(flags)
+def _keywords(flags: dict[str, Any], reader: Callable[[], GraphsByPath]) -> dict[str, Any]:
+    options = {name: flags[name] for name in flags if name not in READING_FLAGS}
     preset = PRESETS.get(options.pop("preset"), {})
-    costs = {name: cost for name in OPERATIONS if (cost := options.pop(name)) is not None}
+    options["node_label"] = [*[ID] * options.pop("node_ids"), *options["node_label"]]
+    for name in "node_label", "edge_label":
+        names = list(dict.fromkeys(options[name]))
+        options[name] = names if len(names) > 1 else names[0] if names else preset.get(name)
+    costs = {name: options.pop(name) for name in (*OPERATIONS, "edge_rev")}
+    costs = {name: cost for name, cost in costs.items() if cost is not None}
+    for name, cost in costs.items():
+        if isinstance(cost, TableFile):
+            graphs = list(chain.from_iterable(reader().values()))
+            costs[name] = _table(cost, name, options[f"{name[:4]}_label"], graphs, flags["decimal"])
     base: Costs | None = preset.get("costs")
     options["costs"] = replace(base or UNIT_COSTS, **costs) if costs else base
-    for name in "node_label", "edge_label":
-        options[name] = preset.get(name) if options[name] is None else options[name]
     if "method" in options:
         options["method"] = options["method"] or ("learned" if options.get("model") else "auto")
         completed = method_for(Options.among(options)).options  # A model brings its own labels.
@@ -62,7 +88,22 @@ def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _check_directions(read: dict[Input, list[nx.Graph]]) -> None:
+def _table(
+    file: TableFile, operation: str, label: Label, graphs: list[nx.Graph], decimal: str | None
+) -> CostTable:
+    element, verb = operation.split("_")
+    if label is None:
+        raise ValueError(f"the table of --{element}-{verb} prices labels: give --{element}-label")
+    if file.symmetric and verb != "sub":
+        raise ValueError(f"symmetric is for a table of substitutions, not --{element}-{verb}")
+    elements = list(all_attributes(graphs, element))
+    known = [read_labels(name, elements, chain(*graphs)) for name in label_names(label)]
+    source = Source(file.path, ReadOptions(decimal=decimal))
+    entries = read_cost_entries(source, 2 if verb == "sub" else 1, known)
+    return CostTable(entries, file.default, symmetric=file.symmetric)
+
+
+def _check_directions(read: GraphsByPath) -> None:
     example = {graph.is_directed(): path for path, graphs in read.items() for graph in graphs}
     if len(example) > 1:
         raise ValueError(
@@ -71,11 +112,10 @@ def _check_directions(read: dict[Input, list[nx.Graph]]) -> None:
         )
 
 
-def _mention_ignored_labels(
-    read: dict[Input, list[nx.Graph]], element: str, label: Hashable
-) -> None:
+def _mention_ignored_labels(read: GraphsByPath, element: str, label: Label) -> None:
+    named = attribute_names(label)
     found = {
-        path: set().union(*all_attributes(graphs, element)) - ({"id"} - {label})
+        path: set().union(*all_attributes(graphs, element)) - ({"id"} - {*named})
         for path, graphs in read.items()
     }
     everywhere = set().union(*found.values())
@@ -86,13 +126,13 @@ def _mention_ignored_labels(
         message = f"ignoring the {element} attributes {_listed(everywhere)}"
         warnings.warn(f"{message}; name one with --{element}-label", stacklevel=2)
     # A name that no file has is the library's error. Here the files name their labels differently.
-    lacking = [path for path, names in found.items() if names and label not in names]
-    if label in everywhere and lacking:
-        message = f"no {element} in {lacking[0]} has the attribute {label!r}"
-        warnings.warn(f"{message}; ignoring {_listed(found[lacking[0]])}", stacklevel=2)
+    for name in named:
+        lacking = [path for path, names in found.items() if names and name not in names]
+        if name in everywhere and lacking:
+            message = f"no {element} in {lacking[0]} has the attribute {name!r}"
+            others = found[lacking[0]] - {*named}
+            warnings.warn(message + f"; ignoring {_listed(others)}" * bool(others), stacklevel=2)
 
 
 def _listed(names: set[Hashable]) -> str:
-    shown = ", ".join(sorted(map(repr, names))[:_MOST_NAMES_SHOWN])
-    more = len(names) - _MOST_NAMES_SHOWN
-    return f"{shown} and {more:,} more" if more > 0 else shown
+    return first_few(sorted(map(repr, names)))

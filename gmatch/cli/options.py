@@ -1,6 +1,5 @@
 """The flags that the commands share."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,25 +7,15 @@ from typing import Any
 import click
 
 from gmatch import presets
-from gmatch.cli.reading import READING_OPTIONS, one_label
+from gmatch.cli.cost_flags import AMOUNT, CostFlag
+from gmatch.cli.reading import READING_OPTIONS
 from gmatch.costs import OPERATIONS
 from gmatch.solving.methods import METHODS
-
-
-class _Amount(click.FloatRange):
-    name = "number"
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
-        number = super().convert(value, param, ctx)
-        if math.isnan(number):  # It is outside no range.
-            self.fail(f"{value!r} is not a number.", param, ctx)
-        return number
-
 
 Decorator = Callable[[Any], Any]
 EXISTING = click.Path(exists=True, path_type=Path)
 NEW = click.Path(path_type=Path)
-COUNT, AMOUNT = click.IntRange(min=1), _Amount(min=0)
+COUNT = click.IntRange(min=1)
 PRESETS = {name.lower().replace("_", "-"): getattr(presets, name) for name in presets.__all__}
 _VERBS = {"sub": "changing the label of", "del": "deleting", "ins": "inserting"}
 
@@ -44,17 +33,20 @@ def _cost_option(operation: str) -> Decorator:
     element, verb = operation.split("_")
     what = f"{_VERBS[verb]} {'a node' if element == 'node' else 'an edge'}"
     flag = f"--{element}-{verb}"
-    return click.option(flag, type=AMOUNT, metavar="COST", help=f"Of {what}; 1 by default.")
+    forms = " A COST is a number, distance:NAMES or table:FILE." * (operation == "node_sub")
+    return click.option(flag, type=CostFlag(), help=f"Of {what}; 1 by default.{forms}")
 
 
 def _label_option(element: str) -> Decorator:
-    flag, what = f"--{element}-label", f"The {element} attribute to compare."
-    return click.option(flag, metavar="NAME", multiple=True, callback=one_label, help=what)
+    flag, what = f"--{element}-label", f"The {element} attribute to compare; may be repeated."
+    return click.option(flag, metavar="NAME", multiple=True, help=what)
 
 
 graph_options = _together(
     *map(_label_option, ("node", "edge")),
+    click.option("--node-ids", is_flag=True, help="Compare the nodes' ids, as labels."),
     *map(_cost_option, OPERATIONS),
+    click.option("--edge-rev", type=AMOUNT, help="The cost of reversing an arc, as one edit."),
     click.option("--preset", type=click.Choice(list(PRESETS)), help="Published labels and costs."),
     *READING_OPTIONS,
 )

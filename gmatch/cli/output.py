@@ -43,15 +43,15 @@ def _finite(value: Any) -> Any:
 
 
 def number(value: float) -> str:
-    return f"{value:.15g}"
+    return str(value).lower() if isinstance(value, bool) else f"{value:.15g}"
 
 
-def print_figures(figures: Mapping[str, float], as_json: bool) -> None:
+def print_figures(figures: Mapping[str, float], as_json: bool, err: bool = False) -> None:
     if as_json:
         print_json(figures)
         return
     for name, value in figures.items():
-        click.echo(f"{name}: {value if isinstance(value, int) else format(value, '.4g')}")
+        click.echo(f"{name}: {value if isinstance(value, int) else format(value, '.4g')}", err=err)
 
 
 def print_csv(rows: Iterable[Iterable[str | float]]) -> None:

@@ -42,13 +42,6 @@ def read_input(given: Input, reading: dict[str, Any]) -> list[nx.Graph]:
     return [graph]
 
 
-def one_label(_context: Any, flag: click.Parameter, names: tuple[str, ...]) -> str | None:
-    """What a label flag means, however often it is given. Click would keep only the last."""
-    if len(set(names)) > 1:
-        raise click.BadParameter(f"give one attribute, and not {' and '.join(names)}.", param=flag)
-    return names[0] if names else None
-
-
 def _column(_context: Any, _flag: Any, value: str | None) -> str | int | None:
     return int(value) if value and value.isdecimal() else value
 

@@ -15,6 +15,8 @@ from gmatch.formats.table import BY_SUFFIX, FORMATS, format_of, raise_or_skip, r
 from gmatch.formats.tables.node_tables import edge_table_of
 from gmatch.formats.text.tudataset import is_adjacency_file
 
+#: Beside graph files, these more often describe them than hold graphs.
+_ONLY_WHEN_WANTED = "cxl", "jsonl"
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
 _NOTES = re.compile(r".*read_?me.*|(licen[cs]e|copying)\b.*|notes?|change(s|log)", re.IGNORECASE)
 
@@ -71,7 +73,9 @@ def _formats(paths: list[Path], wanted: str | None, options: ReadOptions) -> dic
             (texts if is_text else others).append(source.path)
         if wanted in (None, "tve", "edgelist", "tudataset") or not is_text:
             name = format_of(source)
-            if name is not None and (name == wanted or (wanted is None and name != "cxl")):
+            if name is not None and (
+                name == wanted or (wanted is None and name not in _ONLY_WHEN_WANTED)
+            ):
                 named[source.path] = name
     if wanted is not None:
         return named or dict.fromkeys(texts or others, wanted)

@@ -55,9 +55,10 @@ def read_graphs(
 
     Args:
         path: The file or folder. A file whose name ends in .gz or .xz is unpacked.
-        format: "gxl", "cxl", "tve", "tudataset", "json", "graphml", "gexf", "gml", "edgelist",
-            "csv", "triples", "adjacency", "dot", "sif", "pajek", "graph6", "mtx", "sdf", "smiles"
-            or "ct". By default it follows from the name of each file, and from a table's cells.
+        format: "gxl", "cxl", "tve", "tudataset", "json", "jsonl", "graphml", "gexf", "gml",
+            "edgelist", "csv", "triples", "adjacency", "dot", "sif", "pajek", "graph6", "mtx",
+            "sdf", "smiles" or "ct". By default it follows from the name of each file, and from a
+            table's cells.
         directed: Whether edges have directions, in the formats that cannot say. It also lets
             a graph mix both kinds of edge, and reads each undirected one as two arcs.
         delimiter: The character between the cells of a table; " " stands for any white space.

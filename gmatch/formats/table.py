@@ -21,6 +21,7 @@ from gmatch.formats.text.dot import read_dot
 from gmatch.formats.text.gml import read_gml
 from gmatch.formats.text.graph6 import read_graph6
 from gmatch.formats.text.json_graphs import read_json
+from gmatch.formats.text.json_lines import read_json_lines
 from gmatch.formats.text.matrix_market import read_matrix_market
 from gmatch.formats.text.pajek import read_pajek
 from gmatch.formats.text.sif import read_sif
@@ -41,6 +42,7 @@ FORMATS = {
     "tve": Format(read_tve, (".tve", ".lg"), is_streamed=True),
     "tudataset": Format(read_tudataset, ()),
     "json": Format(read_json, (".json", ".cyjs")),
+    "jsonl": Format(read_json_lines, (".jsonl", ".ndjson")),
     "graphml": Format(read_graphml, (".graphml",)),
     "gexf": Format(read_gexf, (".gexf",)),
     "gml": Format(read_gml, (".gml",)),

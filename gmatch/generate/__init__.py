@@ -4,7 +4,7 @@ Each graph has a random stream of its own, so asking for more leaves the first o
 """
 
 import random
-from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import Any
 
 import networkx as nx
@@ -13,6 +13,7 @@ from gmatch.checks import check_count, check_non_negative, graph_list
 from gmatch.generate.chemistry import new_molecule
 from gmatch.generate.editing import Editor
 from gmatch.generate.programs import new_program
+from gmatch.labels import Label
 from gmatch.packing.comparison import check_comparable
 
 __all__ = [
@@ -178,8 +179,8 @@ def edited_copies(
     graphs: Iterable[nx.Graph],
     edits: Range = (1, 5),
     *,
-    node_label: Hashable = None,
-    edge_label: Hashable = None,
+    node_label: Label = None,
+    edge_label: Label = None,
     seed: int = 0,
 ) -> list[nx.Graph]:
     """A copy of each graph after random edits, with its nodes renumbered in random order.

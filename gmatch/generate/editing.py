@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 import networkx as nx
 
 from gmatch.costs import Attributes
-from gmatch.labels import MISSING, label_key
+from gmatch.labels import Label, attribute_names, label_key, read_labels, reads_ids
 from gmatch.packing.graphs import all_attributes
 
 
@@ -16,9 +16,9 @@ class Editor:
     Each kind of edit returns how many operations it made: 0 if it did not suit this graph.
     """
 
-    def __init__(
-        self, graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable
-    ) -> None:
+    def __init__(self, graphs: Sequence[nx.Graph], node_label: Label, edge_label: Label) -> None:
+        if reads_ids(node_label):
+            raise ValueError("edited copies are renumbered, so gmatch.ID cannot be their label")
         self._node_label, self._edge_label = node_label, edge_label
         self._node_pool = list(all_attributes(graphs, "node")) or [_blank(node_label)]
         self._edge_pool = list(all_attributes(graphs, "edge")) or [_blank(edge_label)]
@@ -91,9 +91,9 @@ class Editor:
         return 1
 
 
-def _blank(name: Hashable) -> Attributes:
-    return {} if name is None else {name: 0}
+def _blank(label: Label) -> Attributes:
+    return dict.fromkeys(attribute_names(label), 0)
 
 
-def _label(attributes: Attributes, name: Hashable) -> Hashable:
-    return label_key(attributes.get(name, MISSING))
+def _label(attributes: Attributes, label: Label) -> Hashable:
+    return label_key(read_labels(label, [attributes])[0])

@@ -172,10 +172,10 @@ def optimize_edit_paths(
     search = _search(G1, G2, *callbacks, upper_bound, roots, timeout)
     best = None
     for best in search.improvements():
-        yield *search.path(best.mapping), best.cost
+        yield *search.path(best.partner), best.cost
     if best is not None and not strictly_decreasing:
-        for mapping in search.ties(best):
-            yield *search.path(mapping), best.cost
+        for partner in search.ties(best):
+            yield *search.path(partner), best.cost
 
 
 def optimize_graph_edit_distance(*arguments: Any, **options: Any) -> Iterator[float]:
@@ -189,4 +189,4 @@ def optimal_edit_paths(
     search = _search(*arguments, **options)
     if (best := _best(search)) is None:
         return [], None
-    return list(map(search.path, [best.mapping, *search.ties(best)])), best.cost
+    return list(map(search.path, [best.partner, *search.ties(best)])), best.cost

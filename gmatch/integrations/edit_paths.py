@@ -3,31 +3,29 @@
 import math
 import time
 from collections.abc import Hashable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
+from gmatch.arrays import Ints
 from gmatch.checks import check_directions
-from gmatch.classical.answers import THRESHOLD_TOLERANCE
-from gmatch.classical.engine import solve_by_search
 from gmatch.costs import Costs
 from gmatch.edits import list_edits, mapping_of
-from gmatch.integrations.cheap_maps import ROUNDING, CheapMaps, Images
-from gmatch.packing.comparison import Comparison, node_positions
+from gmatch.packing.comparison import Comparison
 from gmatch.solving.answers import Need, is_beyond
 from gmatch.solving.methods import method_for
 from gmatch.solving.options import Options
+from gmatch.solving.ranking import Ranking, deadline_after
 from gmatch.solving.solver import Solver
 
 NodePath = list[tuple[Any, Any]]
 EdgePath = list[tuple[Any, Any]]
-NodeMap = dict[Hashable, Hashable]
 
 
 class Found(NamedTuple):
-    mapping: NodeMap
+    partner: Ints
     cost: float
     exact: bool
 
@@ -40,16 +38,13 @@ class PathSearch:
         G1: nx.Graph,
         G2: nx.Graph,
         costs: Costs,
-        pinned: NodeMap,
+        pinned: dict[Hashable, Hashable],
         upper_bound: float | None,
         timeout: float | None,
     ) -> None:
         self.G1, self.G2, self.costs, self.pinned = G1, G2, costs, pinned
         self.upper_bound = math.inf if upper_bound is None else upper_bound
-        self._deadline = math.inf
-        if timeout is not None:
-            solve_by_search.prepare(with_stages=True)  # Compiling takes no time off.
-            self._deadline = time.monotonic() + timeout
+        self._deadline = deadline_after(timeout)
 
     def check(self, with_costs: bool) -> None:
         """Raise what a search would, of the graphs' kinds and sizes, and perhaps of the costs."""
@@ -59,32 +54,29 @@ class PathSearch:
             _ = self._comparison.tables
 
     def best(self) -> Found | None:
-        return self._solve("exact", self.G1, self.pinned, self.upper_bound)
+        return self._solve("exact")
 
     def improvements(self) -> Iterator[Found]:
         """A quick answer, a better one within about a second, and then the proved one."""
         least = math.inf
         for method in "local", "auto", "exact":
-            found = self._solve(method, self.G1, self.pinned, self.upper_bound)
+            found = self._solve(method)
             if found is not None and is_beyond(least, found.cost):
                 least = found.cost
                 yield found
             if self._is_late() or (found is not None and found.exact):
                 return
 
-    def ties(self, best: Found) -> Iterator[NodeMap]:
+    def ties(self, best: Found) -> Iterator[Ints]:
         """The other maps that cost as little as `best`."""
-        most = best.cost * (1 + THRESHOLD_TOLERANCE)
-        pinned = dict(node_positions(self.G1, self.G2, self.pinned, "pinned").tolist())
-        known, maps = self._as_images(best.mapping), CheapMaps(self._comparison, most, pinned)
-        for images in maps.search(known, partial(self._complete, most), self._is_late):
-            if images != known:
-                yield self._as_mapping(images)
+        options = Options(method="exact", upper_bound=best.cost)
+        for other in () if self._is_late() else Ranking(self._comparison, options, self._deadline):
+            if not np.array_equal(other.partner, best.partner):
+                yield other.partner
 
-    def path(self, mapping: NodeMap) -> tuple[NodePath, EdgePath]:
-        images = np.array(self._as_images(mapping), np.int64)
-        images[images == len(self.G2)] = -1
-        edits = list_edits([self.G1, self.G2], self._comparison, (0, 0), images, lists_all=True)
+    def path(self, partner: Ints) -> tuple[NodePath, EdgePath]:
+        mapping = mapping_of(self.G1, self.G2, partner)
+        edits = list_edits([self.G1, self.G2], self._comparison, (0, 0), partner, lists_all=True)
         listed = set(self.G2.edges)
 
         def as_listed(edge: Any) -> Any:
@@ -98,44 +90,25 @@ class PathSearch:
 
     @cached_property
     def _comparison(self) -> Comparison:
-        return Comparison.of([self.G1], [self.G2], None, None, self.costs)
+        return Comparison.of([self.G1], [self.G2], None, None, self.costs, [self.pinned or None])
 
     def _is_late(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def _solve(self, method: str, G1: nx.Graph, pinned: NodeMap, most: float) -> Found | None:
-        """The best map that holds these pairs, unless it costs more than `most`."""
-        substitute = self.costs.node_sub
+    def _solve(self, method: str) -> Found | None:
+        """The best map, unless it costs more than the upper bound."""
+        substitute, most = self.costs.node_sub, self.upper_bound
         if most < 0 or any(
-            callable(substitute) and substitute(G1.nodes[u], self.G2.nodes[v]) == math.inf
-            for u, v in pinned.items()
+            callable(substitute) and substitute(self.G1.nodes[u], self.G2.nodes[v]) == math.inf
+            for u, v in self.pinned.items()
         ):
             return None
         seconds = max(0.0, self._deadline - time.monotonic())
         timeout, threshold = (None if limit == math.inf else limit for limit in (seconds, most))
-        options = Options(method=method, costs=self.costs, timeout=timeout, upper_bound=threshold)
-        # Not through `match`, whose list of edits would be a third of a small pair's time.
-        solver = Solver.of([G1], [self.G2], options, Need.ALL, pinned or None)
-        answers = solver.solve_only_pair()
-        cost, mapping = float(answers.upper[0]), mapping_of(G1, self.G2, answers.maps)
-        return None if is_beyond(cost, most) else Found(mapping, cost, answers.lower[0] == cost)
-
-    def _complete(self, most: float, images: Images) -> Images | None:
-        """A map that begins with `images` and costs at most `most`, or a rounding error more."""
-        kept, rest = self._as_mapping(images), self.G1
-        if deleted := [u for u in list(self.G1)[: len(images)] if u not in kept]:
-            rest = nx.restricted_view(self.G1, deleted, [])
-            whole, left = Comparison.of(
-                [self.G1, rest], [], None, None, self.costs
-            ).deletion_costs()
-            most += whole * ROUNDING - (whole - left)
-        found = self._solve("exact", rest, {**self.pinned, **kept}, most)
-        return None if found is None else self._as_images(found.mapping)
-
-    def _as_images(self, mapping: NodeMap) -> Images:
-        position = {v: j for j, v in enumerate([*self.G2, None])}
-        return tuple(position[mapping.get(u)] for u in self.G1)
-
-    def _as_mapping(self, images: Images) -> NodeMap:
-        targets = list(self.G2)
-        return {u: targets[j] for u, j in zip(self.G1, images, strict=False) if j < len(targets)}
+        chosen = method_for(Options(method=method, timeout=timeout, upper_bound=threshold))
+        chosen.check_size(len(self.G1), len(self.G2))
+        answers = Solver(chosen, self._comparison, Need.ALL).solve_only_pair()
+        cost = float(answers.upper[0])
+        return (
+            None if is_beyond(cost, most) else Found(answers.maps, cost, answers.lower[0] == cost)
+        )

@@ -14,7 +14,7 @@ from gmatch.classical.budget import Budget
 from gmatch.classical.lap.sparse import assign_candidates
 from gmatch.edits import FrozenDict
 from gmatch.learned.options import check_counts
-from gmatch.packing.comparison import node_positions
+from gmatch.packing.pins import node_positions
 
 
 @dataclass(frozen=True, eq=False, repr=False)

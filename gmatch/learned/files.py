@@ -15,8 +15,8 @@ import torch
 from torch import Tensor
 
 from gmatch.files import write_atomically
+from gmatch.storage import VERSIONS
 
-FORMAT_VERSION = 1
 PathLike = str | os.PathLike[str]
 
 
@@ -42,7 +42,8 @@ def write_file(path: PathLike, description: Any, tensors: Mapping[str, Tensor]) 
     # Copies, since safetensors refuses tensors that share memory.
     plain = {name: t.detach().cpu().contiguous().clone() for name, t in tensors.items()}
     text = json.dumps(description, allow_nan=False)
-    header = {"gmatch_model": str(FORMAT_VERSION), "json": text, "sha256": digest(text, plain)}
+    version = str(description.get("version", 1))
+    header = {"gmatch_model": version, "json": text, "sha256": digest(text, plain)}
     content = safetensors.torch.save(plain, header)
     target = file_at(path)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -60,10 +61,10 @@ def read_file(path: PathLike) -> tuple[Any, dict[str, Tensor]]:
             version = header.get("gmatch_model")
             if version is None:
                 raise ValueError(f"{source} is a safetensors file, but not a gmatch model")
-            if version != str(FORMAT_VERSION):
+            if version not in map(str, VERSIONS):
                 raise ValueError(
-                    f"{source} has model format {version}, and this gmatch reads format "
-                    f"{FORMAT_VERSION}; upgrade gmatch"
+                    f"{source} has model format {version}, and this gmatch reads formats "
+                    f"up to {VERSIONS[-1]}; upgrade gmatch"
                 )
             names = file.keys()
             tensors = {name: file.get_tensor(name).clone() for name in names}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,7 @@ import torch
 from numpy.typing import NDArray
 
 from gmatch.costs import Costs, are_symmetric, costs_or_default, same_costs
+from gmatch.labels import Label
 from gmatch.learned.correspondence import Correspondence
 from gmatch.learned.encoders import SubtreeSAT
 from gmatch.learned.files import PathLike, read_file, under_prefix, with_prefix, write_file
@@ -37,7 +38,7 @@ from gmatch.learned.options import choose
 from gmatch.learned.plans.sparse import SparsePlan
 from gmatch.packing.comparison import Comparison
 from gmatch.pairs.pairset import PairSet
-from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value
+from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value, version_needed
 
 SHIPPED_PATH = Path(__file__).with_name("shipped.safetensors")
 
@@ -63,11 +64,11 @@ class Model:
     history: dict[str, list[float]] = field(default_factory=dict)
 
     @property
-    def node_label(self) -> Hashable:
+    def node_label(self) -> Label:
         return self._featurizer.node_label
 
     @property
-    def edge_label(self) -> Hashable:
+    def edge_label(self) -> Label:
         return self._featurizer.edge_label
 
     @property
@@ -80,8 +81,8 @@ class Model:
         self,
         pairs_of_graphs: Iterable[Sequence[nx.Graph]],
         *,
-        node_label: Hashable = None,
-        edge_label: Hashable = None,
+        node_label: Label = None,
+        edge_label: Label = None,
         costs: Costs | None = None,
     ) -> NDArray[np.float64]:
         """Estimate distances. A graph that stands in many pairs is converted and embedded once.
@@ -129,8 +130,8 @@ class Model:
         G1: nx.Graph,
         G2: nx.Graph,
         *,
-        node_label: Hashable = None,
-        edge_label: Hashable = None,
+        node_label: Label = None,
+        edge_label: Label = None,
         costs: Costs | None = None,
     ) -> Correspondence:
         """Compute the soft matching of two graphs.
@@ -215,7 +216,7 @@ def priced(model: Model, graphs: Sequence[nx.Graph]) -> Comparison | None:
     return Comparison.of(graphs, graphs, model.node_label, model.edge_label, model.costs)
 
 
-def adapted(model: Model, node_label: Hashable, edge_label: Hashable, costs: Costs | None) -> Model:
+def adapted(model: Model, node_label: Label, edge_label: Label, costs: Costs | None) -> Model:
     """The model for these labels and costs, where None stands for its own."""
     asked = {"node_label": node_label, "edge_label": edge_label}
     asked = {name: label for name, label in asked.items() if label is not None}
@@ -247,12 +248,14 @@ def adapted_to(model: Model, labels: PairSet) -> Model:
 
 def describe(model: Model) -> dict[str, Any]:
     """Everything but the weights, in JSON's types."""
+    version = version_needed(model.node_label, model.edge_label, model.costs)
     return {
         "architecture": encode_value(asdict(model.network.architecture)),
         "features": model._featurizer.to_json(),
         "costs": encode_costs(model.costs),
         "output": model._output,
         "history": model.history,
+        **({"version": version} if version > 1 else {}),
     }
 
 

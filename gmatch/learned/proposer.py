@@ -79,7 +79,7 @@ class Proposer:
             network, self._embedded, query, maps=network.matcher.has_plan
         )
         # Only gains carry the pins. Without an estimate, the map's cost is reported.
-        is_blind = len(task.comparison.pinned) > 0 and not reads_gains
+        is_blind = task.comparison.has_pins and not reads_gains
         if self.model._output != "edit distance" or is_blind:
             task.estimate[rows] = np.nan
         return proposals

@@ -58,6 +58,11 @@ class Packed:
     def bundle_count(self) -> int:
         return len(self.classes.edge_start) // 2
 
+    @property
+    def reversal(self) -> float | None:
+        """The cost of turning an arc round, if there are arcs and that is an edit."""
+        return self.edge_kinds.pricing.reversal if self.is_directed else None
+
     def select(self, positions: Ints) -> "Packed":
         """The graphs at `positions`, with only the classes that they use."""
         node_start, nodes = gather_runs(self.arrays.node_start, positions)

@@ -1,6 +1,9 @@
 """Two collections of graphs, checked and packed for comparing any one with any other."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import repeat
+from operator import is_not, methodcaller
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -10,28 +13,28 @@ from gmatch.arrays import Floats, IntMatrix, Ints, run_sums
 from gmatch.checks import check_directions
 from gmatch.classical.packed import Batch, StarMemo
 from gmatch.costs import Costs, are_symmetric, uses_functions
-from gmatch.labels import check_attribute_exists
+from gmatch.labels import Label, check_attribute_exists, checked_label
 from gmatch.packing.collection import Packed
 from gmatch.packing.graphs import all_attributes, pack
-from gmatch.packing.kinds import Pricing
+from gmatch.packing.pins import NO_PINS, NodeMap, Pins, in_pair
 from gmatch.packing.prices import Prices
+from gmatch.packing.pricing import Pricing
 from gmatch.packing.tables import (
     Tables,
+    edge_entries,
     is_worth_one_table,
     own_class_counts,
     table_entries,
     tabulate,
 )
 
-NO_PINS = np.empty((0, 2), np.int64)
+_is_directed = methodcaller("is_directed")
 
 
-def check_comparable(
-    graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable
-) -> None:
+def check_comparable(graphs: Sequence[nx.Graph], node_label: Label, edge_label: Label) -> None:
     check_directions({graph.is_directed() for graph in graphs})
     for element, label in ("node", node_label), ("edge", edge_label):
-        if label is not None:
+        if checked_label(label, element) is not None:
             check_attribute_exists(label, element, all_attributes(graphs, element))
 
 
@@ -43,13 +46,19 @@ class Comparison:
         costs: Costs,
         pinned: IntMatrix = NO_PINS,
         prices: tuple[Prices, Prices] | None = None,
+        pinned_by_graph: Mapping[int, IntMatrix] | None = None,
     ) -> None:
-        """`prices`, of nodes and of edges, may come from a comparison that has the same kinds."""
+        """`prices`, of nodes and of edges, may come from a comparison that has the same kinds.
+
+        `pinned` holds for all the pairs. Where they differ in their pins, `pinned_by_graph` has
+        those of each left graph, for `parts` and `only` to hand on.
+        """
         self.left, self.right, self.costs, self.pinned = left, right, costs, pinned
         self.prices = prices or (
             Prices(left.node_kinds, right.node_kinds),
             Prices(left.edge_kinds, right.edge_kinds),
         )
+        self._pinned_by_graph = pinned_by_graph or {}
         self._tables: Tables | None = None
         self._batch: Batch | None = None
         self._class_counts: tuple[IntMatrix, IntMatrix] | None = None
@@ -59,35 +68,66 @@ class Comparison:
         cls,
         graphs: Sequence[nx.Graph],
         others: Sequence[nx.Graph],
-        node_label: Hashable,
-        edge_label: Hashable,
+        node_label: Label,
+        edge_label: Label,
         costs: Costs,
-        pinned: Mapping[Hashable, Hashable] | None = None,
+        pinned: Sequence[NodeMap | None] = (),
     ) -> "Comparison":
-        """Pack both collections; once, if they are the same list. Pins are for one pair."""
+        """Pack both collections; once, if they are the same list.
+
+        `pinned` is for pairs of a graph and the other beside it, which are then all there is.
+        """
         nodes, edges = Pricing.of(costs, "node", node_label), Pricing.of(costs, "edge", edge_label)
-        check_comparable(graphs if others is graphs else [*graphs, *others], node_label, edge_label)
-        if others is graphs:
-            packed = pack(graphs, nodes, edges)
-            return cls(packed, packed, costs)
-        if pinned is None:
-            return cls(pack(graphs, nodes, edges), pack(others, nodes, edges), costs)
-        positions = node_positions(graphs[0], others[0], pinned, "pinned")
-        left = pack(graphs, nodes, edges, {u: pin for pin, u in enumerate(pinned, 1)})
-        right = pack(others, nodes, edges, {v: pin for pin, v in enumerate(pinned.values(), 1)})
-        pair = cls(left, right, costs, positions)
-        kinds = left.kinds_of_nodes(0)[positions[:, 0]], right.kinds_of_nodes(0)[positions[:, 1]]
-        for (u, v), cost in zip(pinned.items(), pair.prices[0].costs(*kinds), strict=True):
-            if cost == np.inf:
-                raise ValueError(f"{u!r} is pinned to {v!r}, but the costs forbid that pair")
-        return pair
+        every = graphs if others is graphs else [*graphs, *others]
+        check_directions(set(map(_is_directed, every)))
+        if not any(map(is_not, pinned, repeat(None))):
+            left = pack(graphs, nodes, edges)
+            comparison = cls(left, left if others is graphs else pack(others, nodes, edges), costs)
+        else:
+            comparison = cls._with_pins(graphs, others, nodes, edges, costs, pinned)
+        for kinds in comparison.left.node_kinds, comparison.left.edge_kinds:
+            if kinds.pricing.label is not None and not kinds.has_label:
+                element, label = kinds.pricing[:2]
+                check_attribute_exists(label, element, all_attributes(every, element))
+        return comparison
+
+    @classmethod
+    def _with_pins(
+        cls,
+        graphs: Sequence[nx.Graph],
+        others: Sequence[nx.Graph],
+        nodes: Pricing,
+        edges: Pricing,
+        costs: Costs,
+        pinned: Sequence[NodeMap | None],
+    ) -> "Comparison":
+        pins = Pins.of(graphs, others, pinned)
+        left, right = pack(graphs, nodes, edges, pins.left), pack(others, nodes, edges, pins.right)
+        if len(pinned) == 1:
+            comparison = cls(left, right, costs, pins.pairs.get(0, NO_PINS))
+        else:
+            comparison = cls(left, right, costs, pinned_by_graph=pins.pairs)
+        _check_pins_allowed(comparison, pins, graphs, others)
+        return comparison
+
+    @property
+    def has_pins(self) -> bool:
+        """Of pairs, or of deletions."""
+        return len(self.pinned) > 0 or self.left.node_kinds.is_doomed is not None
 
     def only(self, first: int, second: int) -> "Comparison":
         """One pair, with no classes but its own."""
         if len(self.left.sizes) == len(self.right.sizes) == 1:
             return self
         left, right = self.left.select(np.array([first])), self.right.select(np.array([second]))
-        return Comparison(left, right, self.costs, prices=self.prices)
+        pinned = self._pinned_by_graph.get(first, NO_PINS)
+        return Comparison(left, right, self.costs, pinned, self.prices)
+
+    def with_batch(self, batch: Batch) -> "Comparison":
+        """The same graphs and tables, with other constraints for the kernels."""
+        other = Comparison(self.left, self.right, self.costs, batch.pinned, self.prices)
+        other._tables, other._batch = self.tables, batch
+        return other
 
     @property
     def tables(self) -> Tables:
@@ -124,19 +164,38 @@ class Comparison:
         left, right = self.left.detached(), self.right.detached()
         copy = Comparison(left, right, self.costs, self.pinned)
         for prices, known in zip(copy.prices, self.prices, strict=True):
-            prices.remembered = known.remembered
+            prices.recall(known)
         return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the batch, which kernels write to: a worker may get read-only arrays."""
-        return Comparison, (self.left, self.right, self.costs, self.pinned)
+        return Comparison, (
+            self.left,
+            self.right,
+            self.costs,
+            self.pinned,
+            None,
+            self._pinned_by_graph,
+        )
 
     def parts(self, first: Ints, second: Ints) -> Iterator["Part"]:
-        """The pairs, in groups that share their tables."""
+        """The pairs, in groups that share their tables and their pins."""
         rows = np.arange(len(first))
         if self._tables is not None or is_worth_one_table(self.left, self.right, len(rows)):
-            return iter([Part(self, rows, first, second)])
-        return self._halved(rows, first, second)
+            parts = iter([Part(self, rows, first, second)])
+        else:
+            parts = self._halved(rows, first, second)
+        return self._by_pins(parts, first) if self._pinned_by_graph else parts
+
+    def _by_pins(self, parts: Iterable["Part"], first: Ints) -> Iterator["Part"]:
+        for comparison, *columns in parts:
+            groups: dict[bytes, tuple[IntMatrix, list[int]]] = {}
+            for at, graph in enumerate(first[columns[0]].tolist()):
+                pinned = self._pinned_by_graph.get(graph, NO_PINS)
+                groups.setdefault(pinned.tobytes(), (pinned, []))[1].append(at)
+            for pinned, members in groups.values():
+                alike = comparison.with_batch(replace(comparison.batch, pinned=pinned))
+                yield Part(alike, *(column[members] for column in columns))
 
     def _halved(self, rows: Ints, first: Ints, second: Ints) -> Iterator["Part"]:
         """Halve a list of pairs until each part's graphs have few enough classes for one table.
@@ -162,7 +221,7 @@ class Comparison:
         if self._class_counts is None:
             self._class_counts = own_class_counts(self.left), own_class_counts(self.right)
         nodes, bundles, edges = self._class_counts[0][:, first] * self._class_counts[1][:, second]
-        return np.maximum(nodes + bundles, edges)
+        return np.maximum(nodes + bundles, edge_entries(self.left, edges))
 
     def largest_entries(self) -> int:
         """How large the tables of the largest pair would be."""
@@ -171,13 +230,14 @@ class Comparison:
         )
         products = (each[:, None] * theirs for each in ours.T)
         return max(
-            int(np.maximum(nodes + bundles, edges).max()) for nodes, bundles, edges in products
+            int(np.maximum(nodes + bundles, edge_entries(self.left, edges)).max())
+            for nodes, bundles, edges in products
         )
 
     def most_entries(self) -> int:
         """No pair has larger tables. This is quick, and may be far too high."""
         edge_kinds = len(self.left.edge_kinds) * len(self.right.edge_kinds)
-        return max(table_entries(self.left, self.right), edge_kinds)
+        return max(table_entries(self.left, self.right), edge_entries(self.left, edge_kinds))
 
     def is_symmetric(self) -> bool:
         """Whether swapping two graphs of one collection is sure to leave their distance."""
@@ -206,33 +266,28 @@ class Part(NamedTuple):
     second: Ints
 
 
+def _check_pins_allowed(
+    comparison: Comparison, pins: Pins, graphs: Sequence[nx.Graph], others: Sequence[nx.Graph]
+) -> None:
+    if not pins.pairs or not comparison.prices[0].may_forbid:
+        return
+    pair = np.repeat(list(pins.pairs), list(map(len, pins.pairs.values())))
+    rows = np.concatenate(list(pins.pairs.values()))
+    kinds = (
+        side.classes.nodes[side.arrays.node_class[side.arrays.node_start[pair] + nodes], 0]
+        for side, nodes in zip((comparison.left, comparison.right), rows.T, strict=True)
+    )
+    for at in np.flatnonzero(comparison.prices[0].substitutions(*kinds) == np.inf):
+        u, v = list(graphs[pair[at]])[rows[at, 0]], list(others[pair[at]])[rows[at, 1]]
+        raise ValueError(
+            f"{in_pair(pair[at], len(graphs))}{u!r} is pinned to {v!r}, "
+            "but the costs forbid that pair"
+        )
+
+
 def _whole_costs(packed: Packed, node_cost: Floats, edge_cost: Floats) -> Floats:
     arrays, classes = packed.arrays, packed.classes
     bundle_cost = run_sums(edge_cost[classes.edge_kinds], classes.edge_start[::2])
     class_cost = node_cost[classes.nodes[:, 0]] + bundle_cost[classes.nodes[:, 1]]
     arcs = run_sums(bundle_cost[arrays.arc_class], arrays.arc_start[arrays.node_start])
     return run_sums(class_cost[arrays.node_class], arrays.node_start) + arcs / 2
-
-
-def node_positions(
-    first: Iterable[Hashable],
-    second: Iterable[Hashable],
-    pairs: Mapping[Hashable, Hashable],
-    verb: str,
-) -> Ints:
-    """A partial map as rows of two positions. `verb` says what it is, in errors."""
-    if not isinstance(pairs, Mapping):
-        raise TypeError(f"{verb} must be a dict from G1's nodes to G2's, not {pairs!r:.80}")
-    ours, theirs = ({node: i for i, node in enumerate(nodes)} for nodes in (first, second))
-    source_of: dict[Hashable, Hashable] = {}
-    noun = "pins" if verb == "pinned" else "pairs"
-    for u, v in pairs.items():
-        for node, nodes, name in (u, ours, "G1"), (v, theirs, "G2"):
-            if not isinstance(node, Hashable) or node not in nodes:
-                raise ValueError(f"the {verb} node {node!r} is not in {name}")
-        if v in source_of:
-            raise ValueError(
-                f"conflicting {noun}: {source_of[v]!r} and {u!r} are both {verb} to {v!r}"
-            )
-        source_of[v] = u
-    return np.array([(ours[u], theirs[v]) for u, v in pairs.items()], np.int64).reshape(-1, 2)

@@ -1,9 +1,10 @@
 """Reading NetworkX graphs into arrays, a whole collection at a time."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, chain, count
-from operator import contains, methodcaller
+from itertools import accumulate, chain, count, islice, pairwise
+from operator import attrgetter, contains, methodcaller
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -14,9 +15,13 @@ from gmatch.classical.tables import ClassContents
 from gmatch.costs import Attributes
 from gmatch.packing.bundles import bundle
 from gmatch.packing.collection import Packed
-from gmatch.packing.kinds import Pricing, classify
+from gmatch.packing.kinds import classify
+from gmatch.packing.pins import DELETED
+from gmatch.packing.pricing import Pricing
 
-_values = methodcaller("values")
+_values, _is_multigraph = methodcaller("values"), methodcaller("is_multigraph")
+_node_dict, _adjacency_dict = attrgetter("_node"), attrgetter("_adj")
+_joined = chain.from_iterable
 
 
 def all_attributes(graphs: Sequence[nx.Graph], element: str) -> Iterator[Attributes]:
@@ -30,63 +35,105 @@ def all_attributes(graphs: Sequence[nx.Graph], element: str) -> Iterator[Attribu
                 yield from edges.values() if graph.is_multigraph() else [edges]
 
 
-def pack(
-    graphs: Sequence[nx.Graph],
-    nodes: Pricing,
-    edges: Pricing,
-    pins: Mapping[Hashable, int] | None = None,
-) -> Packed:
-    """Read each graph once, with no Python-level loop over arcs. `pins` numbers nodes from 1."""
-    node_attributes: list[Attributes] = []
-    edge_attributes: list[Attributes] = []
-    degrees: list[int] = []
-    heads: list[int] = []
-    sizes, edge_counts = [], []
-    is_directed, is_plain, has_views = bool(graphs) and graphs[0].is_directed(), not pins, False
-    for graph in graphs:
-        position = dict(zip(graph._node, count()))
-        rows = list(map(graph._adj.__getitem__, position))
-        ends = map(position.__getitem__, chain.from_iterable(rows))
-        is_view, arcs_before = type(graph._adj) is not dict, len(heads)
-        if graph.is_multigraph():
-            bundles = list(chain.from_iterable(map(_values, rows)))
-            degrees += (sum(map(len, row.values())) for row in rows)
-            heads += np.repeat(list(ends), list(map(len, bundles))).tolist()
-            rows, is_plain = bundles, False
-        else:
-            degrees += map(len, rows)
-            heads += ends
-            is_plain = is_plain and not is_view and not any(map(contains, rows, position))
-        node_attributes += graph._node.values()
-        edge_attributes += chain.from_iterable(
-            map(_values if is_view or not is_plain else dict.values, rows)
-        )
-        sizes.append(len(position))
-        edge_counts.append((len(heads) - arcs_before) // 2)
-        has_views |= is_view
+class _Listing(NamedTuple):
+    """Nodes and arcs end to end. An undirected edge is an arc from each end."""
 
-    node_kinds, node_kind = classify(nodes, node_attributes)
-    edge_kinds, edge_kind = classify(edges, edge_attributes)
-    head = np.fromiter(heads, np.int64, len(heads))
-    arrays, edge_list = Graphs(_starts(sizes), node_kind, _starts(degrees), edge_kind, head), None
-    if is_plain and not is_directed:
-        classes = _plain_classes(len(node_kinds), len(edge_kinds))
+    sizes: list[int]
+    ids: list[Hashable]
+    node_attributes: list[Attributes]
+    degrees: list[int]
+    heads: Ints
+    edge_attributes: list[Attributes]
+    #: Whether there is no multigraph, no view and no loop.
+    is_simple: bool
+    has_views: bool
+
+
+def _listing(graphs: Sequence[nx.Graph]) -> _Listing:
+    """With no Python-level loop over nodes or arcs, and as a rule none over the graphs."""
+    nodes, adjacencies = list(map(_node_dict, graphs)), list(map(_adjacency_dict, graphs))
+    sizes, ids = list(map(len, nodes)), list(_joined(nodes))
+    has_views = not {dict}.issuperset(map(type, adjacencies))
+    values: Any = _values if has_views else dict.values
+    if not has_views and ids == list(_joined(adjacencies)):
+        rows = list(_joined(map(values, adjacencies)))
     else:
-        pin = [pins.get(u, 0) for graph in graphs for u in graph] if pins else [0] * len(node_kind)
-        arrays, classes, edge_list = bundle(arrays, is_directed, np.array(pin, np.int64))
+        rows = [each[u] for each, ours in zip(adjacencies, nodes, strict=True) for u in ours]
+    degrees = list(map(len, rows))
+    ends: Iterable[Any] = _joined(rows)
+    if not _are_positions(ids, sizes):
+        own_rows = iter(rows)
+        ends = _joined(
+            map(dict(zip(ours, count())).__getitem__, _joined(islice(own_rows, size)))
+            for ours, size in zip(nodes, sizes, strict=True)
+        )
+    heads = np.fromiter(ends, np.int64, sum(degrees))
+    try:
+        edges = list(_joined(map(values, rows)))
+    except TypeError:  # A graph class with mappings of its own.
+        edges = list(_joined(map(_values, rows)))
+    is_simple = not has_views and not any(map(contains, rows, ids))
+    listing = _Listing(
+        sizes, ids, list(_joined(map(_values, nodes))), degrees, heads, edges, is_simple, has_views
+    )
+    is_multigraph = list(map(_is_multigraph, graphs))
+    return _unbundled(listing, is_multigraph) if True in is_multigraph else listing
+
+
+def _are_positions(ids: list[Any], sizes: list[int]) -> bool:
+    """Whether each graph's nodes are 0, 1, 2 and so on, which spares looking up each arc's head."""
+    if not ids or type(ids[-1]) is not int:
+        return False
+    return ids == list(_joined(map(range, sizes))) and type(sum(ids)) is int
+
+
+def _unbundled(listing: _Listing, is_multigraph: list[bool]) -> _Listing:
+    """With an arc for each parallel edge, where a multigraph has one for the dict of them."""
+    start = _starts(listing.degrees)
+    is_bundle = np.repeat(is_multigraph, np.diff(start[_starts(listing.sizes)])).tolist()
+    bundles = [
+        edges.values() if is_many else (edges,)
+        for edges, is_many in zip(listing.edge_attributes, is_bundle, strict=True)
+    ]
+    counts = list(map(len, bundles))
+    return listing._replace(
+        degrees=np.diff(_starts(counts)[start]).tolist(),
+        heads=np.repeat(listing.heads, counts),
+        edge_attributes=list(_joined(bundles)),
+        is_simple=False,
+    )
+
+
+def pack(
+    graphs: Sequence[nx.Graph], nodes: Pricing, edges: Pricing, pins: Ints | None = None
+) -> Packed:
+    """Read each graph once. `pins` is a side of `Pins`."""
+    listing, is_directed = _listing(graphs), bool(graphs) and graphs[0].is_directed()
+    node_kinds, node_kind = classify(nodes, listing.node_attributes, listing.ids)
+    edge_kinds, edge_kind = classify(edges, listing.edge_attributes)
+    if pins is not None and DELETED in pins:
+        node_kinds, node_kind = node_kinds.with_doomed(node_kind, pins == DELETED)
+    node_start, arc_start = _starts(listing.sizes), _starts(listing.degrees)
+    arrays, edge_list = Graphs(node_start, node_kind, arc_start, edge_kind, listing.heads), None
+    if listing.is_simple and not is_directed and (pins is None or pins.max(initial=0) == 0):
+        classes = _plain_classes(len(node_kinds.label), len(edge_kinds.label))
+        edge_counts = [(b - a) // 2 for a, b in pairwise(arc_start[node_start].tolist())]
+    else:
+        pins = np.zeros_like(node_kind) if pins is None else pins.clip(0)
+        arrays, classes, edge_list = bundle(arrays, is_directed, pins)
         edge_counts = np.diff(edge_list.start).tolist()
-        if has_views and not is_directed:
+        if listing.has_views and not is_directed:
             _check_both_directions(graphs, arrays)
     return Packed(
-        arrays=arrays,
-        classes=classes,
-        node_kinds=node_kinds,
-        edge_kinds=edge_kinds,
-        is_directed=is_directed,
-        sizes=np.array(sizes, np.int64),
-        edge_counts=np.array(edge_counts, np.int64),
-        most=(max([1, *sizes]), max([1, *edge_counts])),
-        edges=edge_list,
+        arrays,
+        classes,
+        node_kinds,
+        edge_kinds,
+        is_directed,
+        np.array(listing.sizes, np.int64),
+        np.array(edge_counts, np.int64),
+        (max([1, *listing.sizes]), max([1, *edge_counts])),
+        edge_list,
     )
 
 

@@ -1,22 +1,28 @@
 """Nodes, or edges, that the costs cannot tell apart share a kind, and are priced once."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gmatch.arrays import FloatMatrix, Floats, Ints, number_rows
-from gmatch.costs import Attributes, Costs, Distance
-from gmatch.labels import MISSING, check_label, label_key
+from gmatch.costs import Attributes, Distance
+from gmatch.label_costs import BulkCost
+from gmatch.labels import MISSING, check_label, label_key, read_labels, reads_ids
+from gmatch.packing.pricing import Pricing
 from gmatch.snapshots import Snapshot
 
 #: The label and the key of kind 0, which no element has.
-_BLANK = (None, MISSING)
+_BLANK = (NotImplemented, MISSING)
+#: Labels of these types are their own keys.
+_OWN_KEYS = frozenset([str, int, type(MISSING)])
 
 
 class Numbering(dict[Any, int]):
@@ -25,32 +31,6 @@ class Numbering(dict[Any, int]):
     def __missing__(self, key: Hashable) -> int:
         number = self[key] = len(self)
         return number
-
-
-class Pricing(NamedTuple):
-    """The label and the three costs of one element: "node" or "edge"."""
-
-    element: str
-    label: Hashable
-    substitute: Any
-    delete: Any
-    insert: Any
-
-    @classmethod
-    def of(cls, costs: Costs, element: str, label: Hashable) -> "Pricing":
-        if type(label).__hash__ is None or callable(label):
-            raise TypeError(f"{element}_label must be the name of one attribute, not {label!r}")
-        if element == "node":
-            return cls(element, label, costs.node_sub, costs.node_del, costs.node_ins)
-        return cls(element, label, costs.edge_sub, costs.edge_del, costs.edge_ins)
-
-    @property
-    def costs(self) -> tuple[Any, Any, Any]:
-        return self.substitute, self.delete, self.insert
-
-    @property
-    def is_constant(self) -> bool:
-        return type(self.substitute) is type(self.delete) is type(self.insert) is float
 
 
 @dataclass(slots=True, eq=False)
@@ -66,73 +46,106 @@ class Kinds:
     #: For cost functions: the attributes of each kind's first element, and those as a key.
     examples: list[Attributes]
     keys: list[Hashable]
+    #: For a `BulkCost`: each of `labels` as the graphs hold it.
+    values: list[Any] = field(default_factory=list)
+    #: The kinds of the nodes that are pinned to a deletion, if there are any.
+    is_doomed: NDArray[np.bool_] | None = None
     #: By kind, under "del" or "ins", once they have been needed.
     removal_costs: dict[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.label)
 
+    @property
+    def has_label(self) -> bool:
+        """Whether some element has the one attribute that is the label."""
+        return type(self.pricing.label) is str and self.labels[1:3] not in ([], [MISSING])
+
     def detached(self) -> "Kinds":
         """A copy that no later change to the graphs can reach."""
-        labels, examples = Snapshot((self.labels, self.examples)).value()
-        return replace(self, labels=labels, examples=examples, keys=list(map(_key, examples)))
+        labels, examples, values = Snapshot((self.labels, self.examples, self.values)).value()
+        keys = list(map(_key, examples))
+        return replace(self, labels=labels, examples=examples, keys=keys, values=values)
+
+    def with_doomed(self, kind: Ints, is_doomed: NDArray[np.bool_]) -> tuple["Kinds", Ints]:
+        """Give some nodes copies of their kinds, which nothing may be substituted for."""
+        copied, copy = np.unique(kind[is_doomed], return_inverse=True)
+        original, kind = np.append(np.arange(len(self)), copied), kind.copy()
+        kind[is_doomed] = len(self) + copy
+        return replace(
+            self,
+            label=self.label[original],
+            vectors={names: rows[original] for names, rows in self.vectors.items()},
+            examples=self.examples and [self.examples[each] for each in original],
+            keys=self.keys and [self.keys[each] for each in original],
+            is_doomed=np.arange(len(original)) >= len(self),
+        ), kind
 
 
-class _LabelNumbers(dict[Any, int]):
-    """Numbers labels from 1, in one lookup for each that has been met before."""
-
-    def __init__(self, pricing: Pricing) -> None:
-        self._pricing, self.keys_in_order = pricing, Numbering({_BLANK: 0})
-
-    def __missing__(self, label: Hashable) -> int:
-        number = self[label] = self.number(label)
-        return number
-
-    def number(self, label: Any) -> int:
-        if type(label) not in (str, int):
-            label = label_key(label)
-            check_label(label, self._pricing.element, self._pricing.label)
-        return self.keys_in_order[label]
-
-
-def classify(pricing: Pricing, elements: list[Attributes]) -> tuple[Kinds, Ints]:
+def classify(
+    pricing: Pricing, elements: list[Attributes], ids: Sequence[Hashable] = ()
+) -> tuple[Kinds, Ints]:
     """The kinds among these nodes or edges, and the kind of each."""
-    labels, label = _number_labels(pricing, elements)
+    labels, label = _number_labels(pricing, elements, ids)
+    kinds = Kinds(pricing, labels, np.arange(len(labels)), {}, [], [])
     if pricing.is_constant:
-        return Kinds(pricing, labels, np.arange(len(labels)), {}, [], []), label
+        return kinds, label
+    if any(isinstance(cost, BulkCost) for cost in pricing.costs):
+        values = read_labels(pricing.label, elements, ids, missing=None)
+        kinds.values = [None, *(values[at] for at in np.unique(label, return_index=True)[1])]
     names = dict.fromkeys(cost.attributes for cost in pricing.costs if isinstance(cost, Distance))
     vectors = {each: _read_vectors(pricing.element, elements, each) for each in names}
-    examples: list[Attributes] = []
-    keys = Numbering()
-    if any(map(callable, pricing.costs)):
-        keys[_BLANK] = 0
+    if pricing.reads_everything:
+        keys = Numbering()
         # An undirected edge is met from both ends.
         number = {
             at: keys[_key(each)]
             for at, each in dict(zip(map(id, elements), elements, strict=True)).items()
         }
-        kind = np.fromiter(map(number.__getitem__, map(id, elements)), np.int64, len(elements))
-        firsts = np.unique(kind, return_index=True)[1]
-        examples = [{}, *map(elements.__getitem__, firsts.tolist())]
-    else:
+        key = np.fromiter(map(number.__getitem__, map(id, elements)), np.int64, len(elements))
+        firsts, kind = (
+            number_rows(np.column_stack([label, key]))
+            if reads_ids(pricing.label)
+            else (np.unique(key, return_index=True)[1], key)
+        )
+        kinds.examples = [{}, *map(elements.__getitem__, firsts.tolist())]
+        kinds.keys = [_BLANK, *map(list(keys).__getitem__, key[firsts].tolist())]
+    elif vectors:
         firsts, kind = number_rows(np.column_stack([label, *vectors.values()]))
-        kind += 1
-    vectors = {each: np.insert(rows[firsts], 0, 0, axis=0) for each, rows in vectors.items()}
-    return Kinds(pricing, labels, np.append(0, label[firsts]), vectors, examples, list(keys)), kind
+    else:
+        return kinds, label
+    kinds.vectors = {each: np.insert(rows[firsts], 0, 0, axis=0) for each, rows in vectors.items()}
+    kinds.label = np.append(0, label[firsts])
+    return kinds, kind + 1
 
 
-def _number_labels(pricing: Pricing, elements: list[Attributes]) -> tuple[list[Hashable], Ints]:
+def _number_labels(
+    pricing: Pricing, elements: list[Attributes], ids: Iterable[Hashable]
+) -> tuple[list[Hashable], Ints]:
     if pricing.label is None:
         return [_BLANK, MISSING][: 1 + bool(elements)], np.ones(len(elements), np.int64)
-    numbers = _LabelNumbers(pricing)
+    numbers: dict[Any, int] = defaultdict(count(1).__next__)
     try:
-        labels = map(dict.get, elements, repeat(pricing.label), repeat(MISSING))  # type: ignore[arg-type]
+        labels = (
+            map(dict.get, elements, repeat(pricing.label), repeat(MISSING))  # type: ignore[arg-type]
+            if type(pricing.label) is str
+            else read_labels(pricing.label, elements, ids)
+        )
         found = np.fromiter(map(numbers.__getitem__, labels), np.int64, len(elements))
     except TypeError:  # An unhashable label, or a graph class with mappings of its own.
-        found = np.array(
-            [numbers.number(e.get(pricing.label, MISSING)) for e in elements], np.int64
-        )
-    return list(numbers.keys_in_order), found
+        return _number_keys(pricing, read_labels(pricing.label, elements, ids))
+    if _OWN_KEYS.issuperset(map(type, numbers)):
+        return [_BLANK, *numbers], found
+    keys, number = _number_keys(pricing, numbers)
+    return keys, number[found - 1]
+
+
+def _number_keys(pricing: Pricing, labels: Iterable[Any]) -> tuple[list[Hashable], Ints]:
+    keys = Numbering({_BLANK: 0})
+    found = np.fromiter(map(keys.__getitem__, map(label_key, labels)), np.int64)
+    for key in keys:
+        check_label(key, pricing.element, pricing.label)
+    return list(keys), found
 
 
 def _key(attributes: Attributes) -> Hashable:

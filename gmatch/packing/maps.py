@@ -5,13 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gmatch.arrays import Floats, Ints
+from gmatch.arrays import FloatMatrix, Floats, Ints
 from gmatch.classical.jit import run_soonest
 from gmatch.classical.lap.stars import pair_parallel_edges
 from gmatch.packing.collection import MOST_INTERPRETED_ENTRIES, renumbered
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.prices import Prices
+from gmatch.packing.reversal import are_opposed, oriented, unoriented, with_reversals
 
 
 class Pairing(NamedTuple):
@@ -20,35 +22,54 @@ class Pairing(NamedTuple):
     ours: Ints
     theirs: Ints
     cost: Floats
+    is_reversed: NDArray[np.bool_]
     #: The kinds at those positions, or 0.
     our_kinds: Ints
     their_kinds: Ints
 
 
-def _pairing(prices: Prices, ours: Ints, theirs: Ints, partner: Ints) -> Pairing:
+class _OrientedPrices(NamedTuple):
+    """`Prices` for oriented kinds. Without a reversal, every edge points along its bundle."""
+
+    prices: Prices
+    reversal: float = 0.0
+
+    def costs(self, ours: Ints, theirs: Ints) -> Floats:
+        costs = self.prices.costs(unoriented(ours), unoriented(theirs))
+        return with_reversals(costs, ours, theirs, self.reversal)
+
+    def table(self, ours: Ints, theirs: Ints) -> FloatMatrix:
+        costs = self.prices.table(unoriented(ours), unoriented(theirs))
+        return with_reversals(costs, ours[:, None], theirs, self.reversal)
+
+
+def _pairing(prices: _OrientedPrices, ours: Ints, theirs: Ints, partner: Ints) -> Pairing:
     is_left_over = np.bincount(partner + 1, minlength=len(theirs) + 1)[1:] == 0
     left = np.append(np.arange(len(ours)), np.full(is_left_over.sum(), -1))
     right = np.append(partner, np.flatnonzero(is_left_over))
     kinds = np.append(ours, 0)[left], np.append(theirs, 0)[right]
-    return Pairing(left, right, prices.costs(*kinds), *kinds)
+    return Pairing(left, right, prices.costs(*kinds), are_opposed(*kinds), *map(unoriented, kinds))
 
 
 def pair_nodes(pair: Comparison, first: int, second: int, partner: Ints) -> Pairing:
-    kinds = pair.left.kinds_of_nodes(first), pair.right.kinds_of_nodes(second)
-    return _pairing(pair.prices[0], *kinds, partner)
+    ours, theirs = pair.left.kinds_of_nodes(first), pair.right.kinds_of_nodes(second)
+    return _pairing(_OrientedPrices(pair.prices[0]), oriented(ours), oriented(theirs), partner)
 
 
 def pair_edges(pair: Comparison, first: int, second: int, partner: Ints) -> Pairing:
-    ours, theirs, prices = pair.left.edges_of(first), pair.right.edges_of(second), pair.prices[1]
-    size = pair.right.sizes[second] + 1
+    ours, theirs = pair.left.edges_of(first), pair.right.edges_of(second)
+    size, reversal = pair.right.sizes[second] + 1, pair.right.reversal
+    prices = _OrientedPrices(pair.prices[1], reversal or 0.0)
 
-    def places(tail: Ints, head: Ints) -> Ints:
-        if not pair.right.is_directed:
+    def placed(tail: Ints, head: Ints, kind: Ints) -> tuple[Ints, Ints]:
+        """Where in the second graph edges lie, and their oriented kinds."""
+        kind = oriented(kind, reversal is not None and tail > head)
+        if reversal is not None or not pair.right.is_directed:
             tail, head = np.minimum(tail, head), np.maximum(tail, head)
-        return tail * size + head
+        return tail * size + head, kind
 
-    our_place = places(partner[ours.tail] % size, partner[ours.head] % size)
-    their_place = places(theirs.tail, theirs.head)
+    our_place, our_kind = placed(partner[ours.tail] % size, partner[ours.head] % size, ours.kind)
+    their_place, their_kind = placed(theirs.tail, theirs.head, theirs.kind)
     order = np.argsort(their_place, kind="stable")
     start, stop = (
         np.searchsorted(their_place[order], our_place, side) for side in ("left", "right")
@@ -57,23 +78,25 @@ def pair_edges(pair: Comparison, first: int, second: int, partner: Ints) -> Pair
     is_shared = np.bincount(image + 1)[image + 1] > 1
     parallel = np.flatnonzero((image >= 0) & (is_shared | (stop - start > 1)))
     if len(parallel):  # In the order of their kinds, as the tables have them.
-        parallel = parallel[np.lexsort((ours.kind[parallel], image[parallel]))]
+        parallel = parallel[np.lexsort((our_kind[parallel], image[parallel]))]
         for edges in np.split(parallel, np.flatnonzero(np.diff(image[parallel])) + 1):
             rivals = order[start[edges[0]] : stop[edges[0]]]
-            rivals = rivals[np.argsort(theirs.kind[rivals], kind="stable")]
+            rivals = rivals[np.argsort(their_kind[rivals], kind="stable")]
             image[edges] = np.append(rivals, -1)[
-                _pair_parallel(prices, ours.kind[edges], theirs.kind[rivals])
+                _pair_parallel(prices, our_kind[edges], their_kind[rivals])
             ]
     kept = np.flatnonzero(image >= 0)
-    a, b = ours.kind[kept], theirs.kind[image[kept]]
-    image[kept[prices.costs(a, b) > prices.delete[a] + prices.insert[b]]] = -1
-    return _pairing(prices, ours.kind, theirs.kind, image)
+    replacing = (
+        prices.prices.delete[ours.kind[kept]] + prices.prices.insert[theirs.kind[image[kept]]]
+    )
+    image[kept[prices.costs(our_kind[kept], their_kind[image[kept]]) > replacing]] = -1
+    return _pairing(prices, our_kind, their_kind, image)
 
 
-def _pair_parallel(prices: Prices, ours: Ints, theirs: Ints) -> Ints:
+def _pair_parallel(prices: _OrientedPrices, ours: Ints, theirs: Ints) -> Ints:
     (our_kinds, rows), (their_kinds, columns) = (
-        renumbered(ours, len(prices.left)),
-        renumbered(theirs, len(prices.right)),
+        renumbered(ours, 2 * len(prices.prices.left)),
+        renumbered(theirs, 2 * len(prices.prices.right)),
     )
     call = partial(pair_parallel_edges, prices.table(our_kinds, their_kinds), rows, columns)
     return run_soonest(call, len(ours) * len(theirs) < MOST_INTERPRETED_ENTRIES)

@@ -4,7 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmatch.arrays import FloatMatrix, Floats, Ints
-from gmatch.costs import Distance, checked_cost
+from gmatch.checks import checked_cost
+from gmatch.costs import Distance
+from gmatch.label_costs import BulkCost, CostTable
+from gmatch.packing.by_label import BulkCalls, ListedCosts, removals_by_label
 from gmatch.packing.kinds import Kinds, check_lengths
 
 _BLOCK_ENTRIES = 1 << 26
@@ -17,8 +20,14 @@ class Prices:
 
     def __init__(self, left: Kinds, right: Kinds) -> None:
         self.left, self.right, self.pricing = left, right, left.pricing
-        self.remembered: dict[int, float] = {}
         self._their_label = left.label if left is right else None
+        self._listed: ListedCosts | None = None
+        self._remembered: dict[int, float] = {}
+        self._bulk_calls = BulkCalls() if type(self.pricing.costs[0]) is BulkCost else None
+
+    def recall(self, other: "Prices") -> None:
+        """Take over what functions have given for the same kinds."""
+        self._remembered, self._bulk_calls = other._remembered, other._bulk_calls
 
     @property
     def delete(self) -> Floats:
@@ -27,6 +36,10 @@ class Prices:
     @property
     def insert(self) -> Floats:
         return _removal_costs(self.right, "ins")
+
+    @property
+    def may_forbid(self) -> bool:
+        return type(cost := self.pricing.substitute) is not float or cost == np.inf
 
     def table(self, ours: Ints, theirs: Ints) -> FloatMatrix:
         """Both lists begin with 0, so column 0 has the deletions and row 0 the insertions."""
@@ -52,10 +65,19 @@ class Prices:
 
     def substitutions(self, ours: Ints, theirs: Ints) -> Floats:
         """For arrays of kinds, other than 0, that broadcast."""
-        cost = self.pricing.substitute
+        costs, is_doomed = self._unpinned(ours, theirs), self.left.is_doomed
+        return costs if is_doomed is None else np.where(is_doomed[ours], np.inf, costs)
+
+    def _unpinned(self, ours: Ints, theirs: Ints) -> Floats:
+        cost, left, right = self.pricing.substitute, self.left, self.right
         if callable(cost):
             return self._call(ours, theirs)
-        differ = self.left.label[ours] != self.their_label[theirs]
+        if self._bulk_calls is not None:
+            return self._bulk_calls.between(left, right, left.label[ours], right.label[theirs])
+        differ = left.label[ours] != self.their_label[theirs]
+        if isinstance(cost, CostTable):
+            self._listed = self._listed or ListedCosts(cost, left.labels, right.labels)
+            return self._listed.between(left.label[ours], right.label[theirs], differ)
         if not isinstance(cost, Distance):
             return np.where(differ, cost, 0.0)
         if differ.size == 0:
@@ -75,10 +97,10 @@ class Prices:
 
     def are_alike(self, ours: Ints, theirs: Ints) -> NDArray[np.bool_]:
         """Whether the costs can see no difference between each two kinds."""
+        is_alike = self.left.label[ours] == self.their_label[theirs]
         if self.left.keys:
             pairs = zip(ours.tolist(), theirs.tolist(), strict=True)
-            return np.array([self.left.keys[a] == self.right.keys[b] for a, b in pairs], bool)
-        is_alike = self.left.label[ours] == self.their_label[theirs]
+            is_alike &= np.array([self.left.keys[a] == self.right.keys[b] for a, b in pairs], bool)
         for names, vectors in self.left.vectors.items():
             a, b = vectors[ours], self.right.vectors[names][theirs]
             is_alike &= a.shape == b.shape and (a == b).all(1)
@@ -95,7 +117,7 @@ class Prices:
 
     def _call(self, ours: Ints, theirs: Ints) -> Floats:
         function, operation = self.pricing.substitute, f"{self.pricing.element}_sub"
-        left, right, remembered = self.left.examples, self.right.examples, self.remembered
+        left, right, remembered = self.left.examples, self.right.examples, self._remembered
         codes = ours * len(right) + theirs
 
         def cost(code: int) -> float:
@@ -113,14 +135,17 @@ class Prices:
 
 def _removal_costs(kinds: Kinds, verb: str) -> Floats:
     """Of deleting, or of inserting, each kind."""
-    cost = kinds.pricing.delete if verb == "del" else kinds.pricing.insert
-    key = "del" if cost is kinds.pricing.delete else verb
+    _, delete, insert = kinds.pricing.costs
+    cost = delete if verb == "del" else insert
+    key = "del" if cost is delete else verb
     if key not in kinds.removal_costs:
         costs, operation = np.zeros(len(kinds)), f"{kinds.pricing.element}_{verb}"
         if callable(cost):
             costs[1:] = [
                 checked_cost(cost(e), operation, is_computed=True) for e in kinds.examples[1:]
             ]
+        elif isinstance(cost, CostTable | BulkCost):
+            costs[:] = removals_by_label(cost, kinds, operation)[kinds.label]
         elif not isinstance(cost, Distance):
             costs[1:] = cost
         elif len(vectors := kinds.vectors[cost.attributes][1:]):

@@ -3,7 +3,8 @@
 import math
 import operator
 from collections.abc import Hashable
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from gmatch.classical.packed import FORBIDDEN, Precision, Table
 from gmatch.classical.tables import ClassContents, element_gains, fill_bundles, fill_nodes
 from gmatch.packing.collection import MOST_INTERPRETED_ENTRIES, Packed, renumbered
 from gmatch.packing.prices import Prices
+from gmatch.packing.reversal import oriented_classes, oriented_table
 from gmatch.packing.units import common_divisor, constant_divisor, precision_for
 
 #: The most pairs of classes that one pair of graphs may have: about 1.3 GB of tables.
@@ -23,7 +25,7 @@ _SHARED_TABLE_ENTRIES = 1 << 20
 #: Tables this small cost less than splitting the work would.
 _SMALL_TABLE_ENTRIES = 1 << 12
 _FILL_ENTRIES = 1 << 18
-_MOST_REMEMBERED, _MOST_REMEMBERED_ENTRIES = 256, 1024
+_MOST_REMEMBERED, _MOST_REMEMBERED_CLASSES = 256, 48
 
 
 class Tables(NamedTuple):
@@ -42,6 +44,11 @@ def table_entries(left: Packed, right: Packed) -> int:
     return left.node_class_count * right.node_class_count + left.bundle_count * right.bundle_count
 
 
+def edge_entries(packed: Packed, pairs_of_kinds: Any) -> Any:
+    """An arc that may be reversed is priced both ways round."""
+    return pairs_of_kinds if packed.reversal is None else 4 * pairs_of_kinds
+
+
 def is_worth_one_table(left: Packed, right: Packed, pairs: int) -> bool:
     """Whether `pairs` pairs would read enough of one table for all the graphs to pay for it."""
     entries = table_entries(left, right)
@@ -58,19 +65,20 @@ def tabulate(left: Packed, right: Packed, prices: tuple[Prices, Prices]) -> Tabl
     nodes, edges = left.node_kinds.pricing, left.edge_kinds.pricing
     if not (nodes.is_constant and edges.is_constant):
         return _tabulate(left, right, prices, None)
-    constants = nodes.costs + edges.costs
-    dearest = [nodes.delete, edges.delete, nodes.insert, edges.insert]
-    precision = _precision(left, right, constant_divisor(constants), dearest)
-    if left is not right or table_entries(left, right) > _MOST_REMEMBERED_ENTRIES:
+    constants = nodes.costs + edges.costs + (() if left.reversal is None else (left.reversal,))
+    precision = _constant_precision(constants, left.most, right.most)
+    classes = left.classes
+    if left is not right or len(classes.nodes) + len(classes.edge_start) > _MOST_REMEMBERED_CLASSES:
         return _tabulate(left, right, prices, precision)
     # Constant costs see only whether two labels differ, so the labels are no part of the key.
-    arrays = left.classes.nodes, left.classes.edge_start, left.classes.edge_kinds
     key = (
         constants,
         precision.unit,
         precision.error,
         precision.drift,
-        *map(np.ndarray.tobytes, arrays),
+        classes.nodes.tobytes(),
+        classes.edge_start.tobytes(),
+        classes.edge_kinds.tobytes(),
     )
     tables = _remembered.get(key)
     if tables is None:
@@ -85,15 +93,21 @@ def _tabulate(
 ) -> Tables:
     left_classes, left_nodes, left_edges = _describe(left)
     right_classes, right_nodes, right_edges = _describe(right)
-    entries = max(table_entries(left, right), len(left_edges) * len(right_edges))
+    entries = max(
+        table_entries(left, right), edge_entries(left, len(left_edges) * len(right_edges))
+    )
     check_entries(entries)
     parallel = most_parallel(left_classes, right_classes)
     node_cost = prices[0].table(left_nodes, right_nodes)
     edge_cost = prices[1].table(left_edges, right_edges)
+    if left.reversal is not None:
+        edge_cost = oriented_table(edge_cost, left.reversal)
     if precision is None:
         alone = node_cost[:, 0], edge_cost[:, 0], node_cost[0], edge_cost[0]
         dearest = [float(costs.max()) for costs in alone]
-        precision = _precision(left, right, common_divisor(node_cost, edge_cost), dearest)
+        costs = *prices[0].pricing.costs, *prices[1].pricing.costs, left.reversal
+        divisor = common_divisor(node_cost, edge_cost)
+        precision = _precision(left.most + right.most, divisor, dearest, costs)
     unit = precision.unit
     nodes = _empty_table(left.node_class_count, right.node_class_count)
     bundles = _empty_table(left.bundle_count, right.bundle_count)
@@ -166,13 +180,26 @@ def _describe(packed: Packed) -> tuple[ClassContents, Ints, Ints]:
     classes, nodes = packed.classes, packed.classes.nodes.copy()
     node_kinds, nodes[:, 0] = renumbered(nodes[:, 0], len(packed.node_kinds))
     edge_kinds, numbers = renumbered(classes.edge_kinds, len(packed.edge_kinds))
-    return ClassContents(classes.edge_start, numbers, nodes), node_kinds, edge_kinds
+    return rivals(packed, ClassContents(classes.edge_start, numbers, nodes)), node_kinds, edge_kinds
 
 
-def _precision(left: Packed, right: Packed, divisor: float, dearest: list[float]) -> Precision:
-    """`dearest` holds the highest cost of deleting a node and an edge, then of inserting them."""
-    most = left.most + right.most
+def rivals(packed: Packed, classes: ClassContents) -> ClassContents:
+    """The classes, with one run for all the edges that may stand in for one another."""
+    return classes if packed.reversal is None else oriented_classes(classes)
+
+
+@lru_cache(maxsize=1024)
+def _constant_precision(
+    constants: tuple[float, ...], ours: tuple[int, int], theirs: tuple[int, int]
+) -> Precision:
+    dearest = [constants[1], constants[4], constants[2], constants[5]]
+    return _precision(ours + theirs, constant_divisor(constants), dearest, constants)
+
+
+def _precision(
+    most: tuple[int, ...], divisor: float, dearest: list[float], costs: tuple[Any, ...]
+) -> Precision:
+    """`most` and `dearest` are of deleting nodes and edges, then of inserting them."""
     total = sum(map(operator.mul, dearest, most))
-    costs = left.node_kinds.pricing.costs + left.edge_kinds.pricing.costs
     smallest = min([cost for cost in costs if type(cost) is float and cost > 0], default=math.inf)
     return precision_for(divisor, total, min(most[0], most[2]) + min(most[1], most[3]), smallest)

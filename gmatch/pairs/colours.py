@@ -1,6 +1,6 @@
 """Weisfeiler-Lehman colours for a whole collection at once."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import networkx as nx
 import numpy as np
@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from gmatch.arrays import Ints
 from gmatch.classical.packed import Graphs
 from gmatch.costs import UNIT_COSTS
+from gmatch.labels import Label
 from gmatch.packing.comparison import Comparison
 
 Hashes = NDArray[np.uint64]
 
 
-def by_labels_alone(
-    graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable
-) -> Comparison:
+def by_labels_alone(graphs: Sequence[nx.Graph], node_label: Label, edge_label: Label) -> Comparison:
     """The graphs packed at unit costs, at which the distance 0 means isomorphic."""
     return Comparison.of(graphs, graphs, node_label, edge_label, UNIT_COSTS)
 

@@ -13,16 +13,28 @@ from typing import Any
 import filelock
 import numpy as np
 
-from gmatch.costs import OPERATIONS, checked_cost
+from gmatch.checks import checked_cost
+from gmatch.costs import OPERATIONS, is_function
 from gmatch.files import UNFINISHED, write_atomically
+from gmatch.label_costs import BulkCost
+from gmatch.labels import read_labels
+from gmatch.packing.by_label import call_in_bulk
 from gmatch.pairs.choosing import Choice
 from gmatch.pairs.graph_files import GraphEncoder, decode_graphs
 from gmatch.pairs.rows import BLOCK_ROWS, Contents, Rows
 from gmatch.pairs.shards import Shard, read_shard, write_shard
-from gmatch.storage import AbsentFunction, decode_costs, decode_value, encode_costs, encode_value
+from gmatch.storage import (
+    VERSIONS,
+    AbsentFunction,
+    decode_costs,
+    decode_value,
+    encode_costs,
+    encode_value,
+    version_needed,
+)
 from gmatch.version import __version__
 
-FORMAT, VERSION = "gmatch-pairs", 1
+FORMAT = "gmatch-pairs"
 # Readers of a Parquet folder skip names that start with an underscore.
 _MANIFEST, _GRAPHS, _LOCK = "_manifest.json", "_graphs.jsonl", "_lock"
 _SHARD_NAME = re.compile(r"part-(\d{6,})-(\d{5,})\.parquet")
@@ -48,13 +60,13 @@ class Folder:
             manifest = json.loads(file.read_bytes())
             if manifest["format"] != FORMAT:
                 raise ValueError(f"its format is {manifest['format']!r}")
-            if manifest["version"] == VERSION:
+            if manifest["version"] in VERSIONS:
                 return cls(path, manifest)
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{file} is damaged: {error!r}") from error
         raise ValueError(
             f"{path} has format version {manifest['version']!r}, and this gmatch reads "
-            f"version {VERSION}. Upgrade gmatch"
+            f"versions up to {VERSIONS[-1]}. Upgrade gmatch"
         )
 
     def contents(self) -> Contents:
@@ -111,7 +123,7 @@ def writing(
     costs, graphs = encode_costs(contents.costs), encoder.encode(contents.graphs)
     manifest = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version_needed(contents.node_label, contents.edge_label, contents.costs),
         "rows": len(choice),
         "graphs": _graphs_digest(graphs),
         "node_label": encode_value(contents.node_label),
@@ -168,7 +180,7 @@ def _check_same_job(
         difference = f"pairs: {old['rows']:,} of them, chosen with {old['notes']}"
     elif difference is None and old["cost_sample"] and new["cost_sample"]:
         before, now = decode_value(old["cost_sample"]), decode_value(new["cost_sample"])
-        if not np.allclose(before, now, rtol=1e-9, atol=0):
+        if len(before) != len(now) or not np.allclose(before, now, rtol=1e-9, atol=0):
             difference = "costs: the functions of that name now give other values"
     if difference:
         raise ValueError(
@@ -184,14 +196,20 @@ def _cost_sample(contents: Contents) -> Any:
         cost = getattr(contents.costs, operation)
         if isinstance(cost, AbsentFunction):
             return None
-        if callable(cost):
-            views = (
-                graph.nodes if "node" in operation else graph.edges for graph in contents.graphs
-            )
-            elements = [attributes for view in views for attributes in view.values()]
-            sample = elements[:: max(1, len(elements) // _SAMPLED_ELEMENTS)]
-            arguments = product(sample, repeat=2 if operation.endswith("sub") else 1)
+        if not is_function(cost):
+            continue
+        is_node, sides = operation.startswith("node"), 2 if operation.endswith("sub") else 1
+        views = (graph.nodes if is_node else graph.edges for graph in contents.graphs)
+        elements = [element for view in views for element in view.items()]
+        sample = elements[:: max(1, len(elements) // _SAMPLED_ELEMENTS)]
+        ids, attributes = [name for name, _ in sample], [each for _, each in sample]
+        if not isinstance(cost, BulkCost):
+            arguments = product(attributes, repeat=sides)
             values += (checked_cost(cost(*each), operation, is_computed=True) for each in arguments)
+        elif sample:
+            label = contents.node_label if is_node else contents.edge_label
+            labels = (read_labels(label, attributes, ids, missing=None) for _ in range(sides))
+            values += call_in_bulk(cost, operation, *labels).ravel().tolist()
     return encode_value(values)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import networkx as nx
 
-from gmatch.costs import Attributes, Costs, Distance
-from gmatch.packing.kinds import Pricing
+from gmatch.costs import Attributes, Costs
+from gmatch.labels import Label
+from gmatch.packing.pricing import Pricing
 from gmatch.storage import decode_value, encode_value
 
 _CLASSES = {each.__name__: each for each in (nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph)}
@@ -17,7 +18,7 @@ _PLAIN = (str, int)
 class GraphEncoder:
     """Refuses an attribute that the costs need and that cannot be stored; notes other such ones."""
 
-    def __init__(self, node_label: Hashable, edge_label: Hashable, costs: Costs) -> None:
+    def __init__(self, node_label: Label, edge_label: Label, costs: Costs) -> None:
         self.left_out: set[str] = set()
         self._nodes = Pricing.of(costs, "node", node_label)
         self._edges = Pricing.of(costs, "edge", edge_label)
@@ -68,10 +69,7 @@ class GraphEncoder:
 
 def _is_needed(name: Hashable, pricing: Pricing) -> bool:
     """A cost function may read any attribute."""
-    return name == pricing.label or any(
-        callable(cost) or (isinstance(cost, Distance) and name in cost.attributes)
-        for cost in pricing.costs
-    )
+    return pricing.reads_everything or name in pricing.named_attributes
 
 
 def decode_graphs(lines: Iterable[bytes]) -> list[nx.Graph]:

@@ -1,7 +1,7 @@
 """The entry point for labelling pairs."""
 
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import networkx as nx
 
 from gmatch.checks import graph_list
 from gmatch.costs import Costs
+from gmatch.labels import Label
 from gmatch.pairs.choosing import choose
 from gmatch.pairs.nearness import with_near_pairs
 from gmatch.pairs.pairset import PairSet
@@ -29,8 +30,8 @@ def label_pairs(
     n_pairs: int | None = None,
     near: float = 0.0,
     method: str = "auto",
-    node_label: Hashable = None,
-    edge_label: Hashable = None,
+    node_label: Label = None,
+    edge_label: Label = None,
     costs: Costs | None = None,
     timeout: float | None = None,
     upper_bound: float | None = None,
@@ -76,7 +77,7 @@ def label_pairs(
     graphs = graph_list(graphs)
     choice = choose(len(graphs), pairs, n_pairs, seed)
     solver = Solver.of(graphs, graphs, options, Need.ALL)
-    contents = Contents(graphs, node_label, edge_label, solver.comparison.costs)
+    contents = Contents.of(graphs, node_label, edge_label, solver.comparison.costs)
     kept = contents._replace(graphs=GraphSnapshots(graphs))
     choice = with_near_pairs(choice, near, contents)
     with Progress(len(choice), progress) as bar:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from gmatch.arrays import Floats, Ints
 from gmatch.checks import graph_list
 from gmatch.costs import Costs, costs_or_default, same_costs
+from gmatch.labels import Label
 from gmatch.packing.comparison import check_comparable
 from gmatch.pairs.choosing import checked_pairs
 from gmatch.pairs.rows import Columns, Contents, Maps, Rows
@@ -115,8 +116,8 @@ class PairSet:
         distances: ArrayLike,
         *,
         lower: ArrayLike | None = None,
-        node_label: Hashable = None,
-        edge_label: Hashable = None,
+        node_label: Label = None,
+        edge_label: Label = None,
         costs: Costs | None = None,
     ) -> "PairSet":
         """Take labels from elsewhere.
@@ -150,7 +151,7 @@ class PairSet:
             np.arange(len(first)), Columns(first, second, least, upper), Maps.none(len(first))
         )
         kept = GraphSnapshots(graphs)
-        return cls(Contents(kept, node_label, edge_label, costs_or_default(costs)), rows)
+        return cls(Contents.of(kept, node_label, edge_label, costs_or_default(costs)), rows)
 
     def mapping(self, row: int) -> dict[Hashable, Hashable] | None:
         """The node map that costs `upper[row]`.

@@ -1,6 +1,6 @@
 """The columns of a set of labelled pairs."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import networkx as nx
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gmatch.arrays import Floats, Ints, gather_runs
 from gmatch.costs import Costs
+from gmatch.labels import Label, checked_label
 from gmatch.parallel.blocks import Block
 from gmatch.solving.answers import Answers
 
@@ -20,9 +21,16 @@ class Contents(NamedTuple):
     """What was compared, and how."""
 
     graphs: Sequence[nx.Graph]
-    node_label: Hashable
-    edge_label: Hashable
+    node_label: Label
+    edge_label: Label
     costs: Costs
+
+    @classmethod
+    def of(
+        cls, graphs: Sequence[nx.Graph], node_label: Label, edge_label: Label, costs: Costs
+    ) -> "Contents":
+        labels = checked_label(node_label, "node"), checked_label(edge_label, "edge")
+        return cls(graphs, *labels, costs)
 
 
 class Maps(NamedTuple):

@@ -1,6 +1,6 @@
 """Splitting a collection so that no graph has a copy on another side."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import networkx as nx
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from gmatch.arrays import Ints
 from gmatch.checks import check_count, check_non_negative, graph_list
 from gmatch.cores import thread_count
+from gmatch.labels import Label
 from gmatch.pairs.choosing import shuffled
 from gmatch.pairs.colours import by_labels_alone, colour_rounds, distance_hash, run_hashes
 from gmatch.solving.answers import Answers, Need
@@ -22,8 +23,8 @@ def split_graphs(
     graphs: Iterable[nx.Graph],
     fractions: Sequence[float] = (0.8, 0.1, 0.1),
     *,
-    node_label: Hashable = None,
-    edge_label: Hashable = None,
+    node_label: Label = None,
+    edge_label: Label = None,
     seed: int = 0,
 ) -> tuple[list[int], ...]:
     """Split a collection at random, with isomorphic graphs on the same side.
@@ -71,7 +72,7 @@ def split_graphs(
     return tuple(np.flatnonzero(sides == side).tolist() for side in range(len(room)))
 
 
-def first_copies(graphs: Sequence[nx.Graph], node_label: Hashable, edge_label: Hashable) -> Ints:
+def first_copies(graphs: Sequence[nx.Graph], node_label: Label, edge_label: Label) -> Ints:
     """For each graph, the position of the first one that is isomorphic to it.
 
     A pair that the solver cannot settle within its fixed work counts as copies, which never leaks.

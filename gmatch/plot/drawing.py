@@ -11,7 +11,10 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.transforms import ScaledTranslation
 from scipy.spatial import KDTree
 
+from gmatch.arrays import FloatMatrix, Floats
 from gmatch.checks import check_graph
+from gmatch.costs import Attributes
+from gmatch.labels import ID, Label, label_names, read_labels
 
 #: Users' text is shown as it is, whatever signs it holds.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -20,6 +23,7 @@ _MOST_NAMED_NODES = 80
 GREY = "#c8c8c8"
 #: A panel's side and a node's area in points, and the margin in the layout's units.
 _PANEL_POINTS, _LARGEST_NODE, _MARGIN = 300, 420.0, 0.2
+_BENDS = np.array([0, 0.1, -0.1, 0.2, -0.2, 0.3, -0.3, 0.45, -0.45])
 
 Places = Mapping[Hashable, Any]
 
@@ -27,6 +31,16 @@ Places = Mapping[Hashable, Any]
 def text_of(value: object, width: int = 12) -> str:
     text = "".join(sign if sign.isprintable() else "?" for sign in str(value))
     return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def label_text(label: Label, attributes: Attributes, node: Hashable = None) -> str:
+    """With a line for each attribute of a list."""
+    values = (read_labels(name, [attributes], [node], missing="")[0] for name in label_names(label))
+    return "\n".join(filter(None, map(text_of, values)))
+
+
+def node_text(label: Label, node: Hashable, attributes: Attributes) -> str:
+    return label_text(ID if label is None else label, attributes, node)
 
 
 def check_drawable(graph: nx.Graph) -> None:
@@ -48,14 +62,19 @@ def layout(graph: nx.Graph) -> Places:
     return nx.kamada_kawai_layout(shape, distances)
 
 
-def node_area(places: Places) -> float:
+def node_area(axes: Axes, places: Places) -> float:
     """In square points: small enough that most nodes leave a gap to their nearest neighbour."""
     points = np.array([*places.values()]).reshape(-1, 2)
     if len(points) < 2:
         return _LARGEST_NODE
     gap = np.quantile(KDTree(points).query(points, 2)[0][:, 1], 0.25)
-    diameter = 0.62 * _PANEL_POINTS * gap / (np.ptp(points, 0).max() + 2 * _MARGIN)
-    return float(np.clip(diameter**2, 12, _LARGEST_NODE))
+    return float(np.clip((0.62 * gap / _units_per_point(axes, places)) ** 2, 12, _LARGEST_NODE))
+
+
+def _units_per_point(axes: Axes, places: Places) -> float:
+    width = axes.get_position(original=True).width * axes.figure.bbox.width * 72 / axes.figure.dpi
+    spans = np.ptp([(0, 0), *places.values()], 0) + 2 * _MARGIN
+    return float(max(spans / (max(width, _PANEL_POINTS), _PANEL_POINTS)))
 
 
 def draw_edges(
@@ -64,7 +83,9 @@ def draw_edges(
     """`styles` has a colour, and perhaps a text, for each of `graph.edges()`."""
     counts = Counter(map(frozenset, graph.edges()))
     seen: Counter[frozenset[Hashable]] = Counter()
-    position, radius = {node: i for i, node in enumerate(graph)}, node_area(places) ** 0.5 / 2
+    position, radius = {node: i for i, node in enumerate(graph)}, node_area(axes, places) ** 0.5 / 2
+    points = np.array([places[node] for node in graph]).reshape(-1, 2)
+    clearance = 1.3 * radius * _units_per_point(axes, places)
     for (u, v), (colour, text) in zip(graph.edges(), styles, strict=True):
         ends, start, end = frozenset((u, v)), np.asarray(places[u]), np.asarray(places[v])
         seen[ends] += 1
@@ -86,6 +107,8 @@ def draw_edges(
         # Parallel edges fan out evenly, whichever way each one points.
         bend = (seen[ends] - (counts[ends] + 1) / 2) * min(0.3, 0.9 / counts[ends])
         bend *= 1 if position[u] < position[v] else -1
+        if counts[ends] == 1 and len(graph) <= _MOST_NAMED_NODES:
+            bend = _bend_around(start, end, points, clearance)
         line = FancyArrowPatch(
             tuple(start),
             tuple(end),
@@ -108,12 +131,24 @@ def draw_edges(
             axes.annotate(text, tuple(at), tuple(beside), textcoords="offset points", **style)
 
 
-def draw_nodes(axes: Axes, graph: nx.Graph, places: Places, label: Hashable, **style: Any) -> Any:
+def _bend_around(start: Floats, end: Floats, nodes: FloatMatrix, clearance: float) -> float:
+    """The least bend that takes an edge past the other nodes, which it would seem to end at."""
+    along = end - start
+    length = max(float(np.hypot(*along)), 1e-9)
+    share = (nodes - start) @ along / length**2
+    aside = (nodes - start) @ np.array([along[1], -along[0]]) / length
+    is_between = (share > 0.02) & (share < 0.98)
+    bulge = 2 * (share * (1 - share))[is_between] * length
+    gaps = np.abs(aside[is_between] - _BENDS[:, None] * bulge).min(1, initial=clearance)
+    return float(_BENDS[gaps.argmax()])
+
+
+def draw_nodes(axes: Axes, graph: nx.Graph, places: Places, label: Label, **style: Any) -> Any:
     """Each node shows its label, or else its id."""
     x, y = np.array([places[node] for node in graph]).reshape(-1, 2).T
-    dots = axes.scatter(x, y, node_area(places), zorder=3, **style)
+    dots = axes.scatter(x, y, node_area(axes, places), zorder=3, **style)
     for node, attributes in graph.nodes.items() if len(graph) <= _MOST_NAMED_NODES else ():
-        text = text_of(node if label is None else attributes.get(label, ""))
+        text = node_text(label, node, attributes)
         axes.text(
             places[node][0],
             places[node][1],

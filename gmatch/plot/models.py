@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 import gmatch
+from gmatch.labels import Label
 from gmatch.packing.comparison import check_comparable
 from gmatch.plot.drawing import GREY, PLAIN, check_drawable, draw_edges, draw_nodes, layout, text_of
 
@@ -62,7 +63,7 @@ def correspondence(soft: "Correspondence") -> Figure:
 
 
 def attention(
-    model: "Model | ArrayLike", graph: nx.Graph, node: Hashable, *, node_label: Hashable = None
+    model: "Model | ArrayLike", graph: nx.Graph, node: Hashable, *, node_label: Label = None
 ) -> Figure:
     """Draw the attention that one node pays to each, as colours on the graph.
 

@@ -1,20 +1,40 @@
 """Two graphs and the edits between them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
 import networkx as nx
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from gmatch.labels import Label
 from gmatch.packing.comparison import check_comparable
-from gmatch.plot.drawing import GREY, PLAIN, check_drawable, draw_edges, draw_nodes, layout, text_of
+from gmatch.plot.drawing import (
+    GREY,
+    PLAIN,
+    Places,
+    check_drawable,
+    draw_edges,
+    draw_nodes,
+    label_text,
+    layout,
+    node_text,
+    text_of,
+)
+from gmatch.plot.layers import WIDTH, is_layered, layered_layout
 from gmatch.result import Match, describes
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
-_COLOURS = {"kept": GREY, "sub": "#f0c432", "del": "#e8743b", "ins": "#56b4e9"}
-_LEGEND = {"kept": "kept", "sub": "substituted", "del": "deleted", "ins": "inserted"}
+_COLOURS = {"kept": GREY, "sub": "#f0c432", "del": "#e8743b", "ins": "#56b4e9", "rev": "#cc79a7"}
+_LEGEND = {
+    "kept": "kept",
+    "sub": "substituted",
+    "del": "deleted",
+    "ins": "inserted",
+    "rev": "reversed",
+}
 
 
 def match(
@@ -22,16 +42,20 @@ def match(
     G2: nx.Graph,
     found: Match,
     *,
-    node_label: Hashable = None,
-    edge_label: Hashable = None,
+    node_label: Label = None,
+    edge_label: Label = None,
+    layers: bool | None = None,
 ) -> Figure:
     """Draw two graphs side by side, with matched nodes in the same places and the edits coloured.
 
     Args:
         G1, G2: The graphs that were matched, in that order.
         found: What `gmatch.match` returned for them.
-        node_label: The attribute that nodes show, in place of their ids.
-        edge_label: The attribute that substituted edges show.
+        node_label: The attribute, or the list of them, that nodes show in place of their ids.
+        edge_label: Likewise for the edges that are substituted or reversed.
+        layers: Whether to draw in layers, from the top down. By default that is done if both
+            graphs are forests, or directed without cycles. An undirected tree hangs from its
+            first node.
 
     Returns:
         A `Figure`.
@@ -53,13 +77,15 @@ def match(
         {u: (1, u) for u in G1},
         {v: (1, source_of[v]) if v in source_of else (2, v) for v in G2},
     )
-    union = nx.Graph()
-    for graph, spot in zip((G1, G2), spots, strict=True):
-        union.add_nodes_from(spot.values())
-        union.add_edges_from((spot[u], spot[v]) for u, v in graph.edges())
-    shared = layout(union)
+    if is_layered(G1) and is_layered(G2) if layers is None else layers:
+        texts = (node_text(node_label, *each) for g in (G1, G2) for each in g.nodes.items())
+        letters = max(map(len, "\n".join(texts).split("\n")))
+        shared = layered_layout((G1, G2), spots, letters)
+    else:
+        shared = _spring_layout((G1, G2), spots)
+    widening = max(1.0, np.ptp([0, *(x for x, _ in shared.values())]) / WIDTH)
 
-    figure, panels = plt.subplots(1, 2, figsize=(10, 4.8), layout="constrained")
+    figure, panels = plt.subplots(1, 2, figsize=(10 * widening, 4.8), layout="constrained")
     sides = zip((G1, G2), ("source", "target"), spots, panels, ("G1", "G2"), strict=True)
     for graph, side, spot, axes, default_name in sides:
         verbs = {(edit.kind[:4], getattr(edit, side)): edit.kind[5:] for edit in found.edits}
@@ -67,8 +93,8 @@ def match(
         for edge, attributes in graph.edges.items():
             back = None if graph.is_directed() else verbs.get(("edge", (*edge[1::-1], *edge[2:])))
             verb = verbs.get(("edge", edge)) or back or "kept"
-            is_named = verb == "sub" and edge_label in attributes
-            styles.append((_COLOURS[verb], text_of(attributes[edge_label]) if is_named else None))
+            text = label_text(edge_label, attributes) if verb in ("sub", "rev") else ""
+            styles.append((_COLOURS[verb], text or None))
         # The other graph's places are there too, so that both panels have one scale.
         places: dict[Hashable, Any] = {object(): shared[at] for at in {*shared} - {*spot.values()}}
         places.update({node: shared[at] for node, at in spot.items()})
@@ -77,6 +103,18 @@ def match(
         draw_nodes(axes, graph, places, node_label, c=colours)
         axes.set_title(text_of(graph.name or default_name, 50), **PLAIN)
     figure.suptitle(str(found).partition("\n")[0])
-    patches = [Patch(color=_COLOURS[verb], label=name) for verb, name in _LEGEND.items()]
-    figure.legend(handles=patches, loc="outside lower center", ncols=4, frameon=False)
+    has_reversal = any(edit.kind == "edge_rev" for edit in found.edits)
+    shown = [verb for verb in _LEGEND if verb != "rev" or has_reversal]
+    patches = [Patch(color=_COLOURS[verb], label=_LEGEND[verb]) for verb in shown]
+    figure.legend(handles=patches, loc="outside lower center", ncols=len(patches), frameon=False)
     return figure
+
+
+def _spring_layout(
+    graphs: Sequence[nx.Graph], spots: Sequence[Mapping[Hashable, Hashable]]
+) -> Places:
+    union = nx.Graph()
+    for graph, spot in zip(graphs, spots, strict=True):
+        union.add_nodes_from(spot.values())
+        union.add_edges_from((spot[u], spot[v]) for u, v in graph.edges())
+    return layout(union)

@@ -1,7 +1,7 @@
 """Range and nearest-neighbour queries, by filters that grow dearer as candidates grow fewer."""
 
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import networkx as nx
@@ -11,10 +11,10 @@ from gmatch.arrays import Ints
 from gmatch.checks import check_count, check_directions, check_graph, check_non_negative, graph_list
 from gmatch.cores import thread_count
 from gmatch.costs import Costs, costs_or_default
-from gmatch.labels import check_attribute_exists
+from gmatch.labels import Label, check_attribute_exists
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import all_attributes, pack
-from gmatch.packing.kinds import Pricing
+from gmatch.packing.pricing import Pricing
 from gmatch.search.buckets import counting_bounds, split_into_buckets
 from gmatch.solving.answers import Need, is_beyond
 from gmatch.solving.methods import method_for
@@ -67,8 +67,8 @@ class Index:
         self,
         graphs: Iterable[nx.Graph],
         *,
-        node_label: Hashable = None,
-        edge_label: Hashable = None,
+        node_label: Label = None,
+        edge_label: Label = None,
         costs: Costs | None = None,
         n_jobs: int | None = None,
     ) -> None:

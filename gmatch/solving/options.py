@@ -1,7 +1,7 @@
 """The options that the entry points share, checked once."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +9,18 @@ import numpy as np
 
 from gmatch.checks import check_count, check_non_negative
 from gmatch.costs import Costs
+from gmatch.labels import Label
 
 _MOST_STARTS = 1000
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Options:
+    """Never changed. It is not frozen only as that makes it several times slower to build."""
+
     method: str = "auto"
-    node_label: Hashable = None
-    edge_label: Hashable = None
+    node_label: Label = None
+    edge_label: Label = None
     costs: Costs | None = None
     timeout: float | None = None
     upper_bound: float | None = None
@@ -34,11 +37,14 @@ class Options:
         return cls(**{name: arguments[name] for name in cls.__slots__ if name in arguments})
 
     def __post_init__(self) -> None:
-        for name in ("timeout", "upper_bound", "effort"):
-            if getattr(self, name) is not None:
-                check_non_negative(getattr(self, name), name)
-        if self.effort is not None and not 0 < self.effort < math.inf:
-            raise ValueError(f"effort must be positive and finite, not {self.effort!r}")
+        if self.timeout is not None:
+            check_non_negative(self.timeout, "timeout")
+        if self.upper_bound is not None:
+            check_non_negative(self.upper_bound, "upper_bound")
+        if self.effort is not None:
+            check_non_negative(self.effort, "effort")
+            if not 0 < self.effort < math.inf:
+                raise ValueError(f"effort must be positive and finite, not {self.effort!r}")
         check_count(self.seed, "seed")
         if self.starts is not None:
             check_count(self.starts, "starts", 1)
@@ -49,6 +55,8 @@ class Options:
 
     def given_for_some_methods(self) -> list[str]:
         """The names of the options that are set, among those that not every method takes."""
+        if self.effort is self.solver is self.model is self.starts is None and not self.refine:
+            return []
         names = ["effort", "solver", "model", "starts"]
         return [name for name in names if getattr(self, name) is not None] + ["refine"] * bool(
             self.refine

@@ -15,8 +15,10 @@ from gmatch.parallel.progress import Progress
 from gmatch.parallel.threads import TICK, Clock, run_on_threads
 from gmatch.solving.answers import Answers, Need
 from gmatch.solving.methods.base import Method, Task
+from gmatch.solving.options import Options
 
-_ONLY = np.zeros(1, np.int64)
+_ONLY, _STOPPED_CLOCK = np.zeros(1, np.int64), np.zeros(1)
+_MOST_PINNED_SIZE = 10_000
 
 
 class Scheduler:
@@ -41,9 +43,7 @@ class Scheduler:
     def _has_run_here(self) -> bool:
         """Do without threads if the work is instant, or quicker to interpret than to compile."""
         method, left, right = self._method, self._comparison.left, self._comparison.right
-        is_instant = (
-            len(self._first) == 1 and sum(left.most) * sum(right.most) < method.instant_size
-        )
+        is_instant = len(self._first) == 1 and _is_instant(method, self._comparison)
         is_small = len(self._first) <= method.interpreted_node_pairs and (
             int(left.sizes[self._first].dot(right.sizes[self._second]))
             <= method.interpreted_node_pairs
@@ -53,7 +53,7 @@ class Scheduler:
             for task in self._tasks():
                 if not is_instant and not would_interpret(method.kernels(task)):
                     return False
-                method.solve(task, self._limits(np.zeros(1)))
+                method.solve(task, _limits(method.options, _STOPPED_CLOCK))
             return True
 
         return (is_instant or is_small) and run_soonest(run, is_small)
@@ -61,7 +61,7 @@ class Scheduler:
     def _run_on_threads(self, threads: int, progress: Progress, seconds: float) -> None:
         has_timeout = self._method.options.timeout is not None
         clock, shift = Clock(ticking=has_timeout), _Shift(seconds)
-        limits = self._limits(clock.now)
+        limits = _limits(self._method.options, clock.now)
 
         def calls() -> Iterator[Callable[[], None]]:
             for task in self._tasks():
@@ -109,16 +109,43 @@ class Scheduler:
         sizes = self._comparison.left.sizes[first]
         return Answers.blank(sizes, Need.MAPS in self._needs, self._method.has_estimate)
 
-    def _limits(self, clock: Floats) -> Limits:
-        options = self._method.options
-        return Limits(
-            clock=clock,
-            # The published time lags by up to a tick.
-            timeout=np.inf if options.timeout is None else float(options.timeout) + 2 * TICK,
-            threshold=options.threshold,
-            effort=1.0 if options.effort is None else float(options.effort),
-            seed=int(options.seed) % (1 << 63),
-        )
+
+def solve_at_once(method: Method, comparison: Comparison, needs: Need) -> Answers | None:
+    """The first left graph against the last right one, if that is instant.
+
+    It is what a `Scheduler` would do, whose own steps are then a tenth of the time.
+    """
+    if not _is_instant(method, comparison):
+        return None
+    left, right = comparison.left.sizes, comparison.right.sizes
+    second = np.array([len(right) - 1])
+    is_alone = method.takes_alone(comparison, _ONLY, second)
+    if is_alone is not None and is_alone[0]:
+        return None
+    to = Answers.blank(left[:1], Need.MAPS in needs, method.has_estimate)
+
+    def run() -> None:
+        pairs = Pairs(_ONLY, second, _ONLY.copy(), to.lower, to.upper, to.map_start, to.maps)
+        task = Task(comparison, pairs, to.estimate, _ONLY, second, needs, False)
+        method.solve(task, _limits(method.options, _STOPPED_CLOCK))
+
+    run_soonest(run, left.item(0) * right.item(-1) <= method.interpreted_node_pairs)
+    return to
+
+
+def _is_instant(method: Method, comparison: Comparison) -> bool:
+    (n, edges), (m, other_edges) = comparison.left.most, comparison.right.most
+    size, pins = (n + edges) * (m + other_edges), len(comparison.pinned)
+    if pins and size < _MOST_PINNED_SIZE:  # Pinned nodes leave nothing to search for.
+        size = min(size, ((n - pins) * (m - pins)) ** 2 // 2)
+    return size < method.instant_size
+
+
+def _limits(options: Options, clock: Floats) -> Limits:
+    # The published time lags by up to a tick.
+    timeout = np.inf if options.timeout is None else float(options.timeout) + 2 * TICK
+    effort = 1.0 if options.effort is None else float(options.effort)
+    return Limits(clock, timeout, options.threshold, effort, int(options.seed) % (1 << 63))
 
 
 class _Shift:

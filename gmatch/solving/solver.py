@@ -1,7 +1,7 @@
 """A method bound to packed graphs, ready to answer lists of pairs."""
 
 import warnings
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 
 import networkx as nx
 import numpy as np
@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from gmatch.arrays import Floats, Ints
 from gmatch.costs import costs_or_default
 from gmatch.packing.comparison import Comparison
+from gmatch.packing.pins import NodeMap
 from gmatch.parallel.blocks import Block
 from gmatch.parallel.progress import Progress
 from gmatch.solving.answers import Answers, Need, is_beyond
 from gmatch.solving.methods import method_for
 from gmatch.solving.methods.base import Method
 from gmatch.solving.options import Options
-from gmatch.solving.scheduler import Scheduler
+from gmatch.solving.scheduler import Scheduler, solve_at_once
 
 
 class InexactWarning(UserWarning):
@@ -34,11 +35,12 @@ class Solver:
         others: Sequence[nx.Graph],
         options: Options,
         needs: Need,
-        pinned: Mapping[Hashable, Hashable] | None = None,
+        pinned: Sequence[NodeMap | None] = (),
     ) -> "Solver":
         """Check everything, and pack the graphs."""
         method = method_for(options)
-        method.check_size(max(map(len, graphs), default=0), max(map(len, others), default=0))
+        largest = _most_nodes(graphs)
+        method.check_size(largest, largest if others is graphs else _most_nodes(others))
         options = method.options
         labels, costs = (options.node_label, options.edge_label), costs_or_default(options.costs)
         comparison = Comparison.of(graphs, others, *labels, costs, pinned)
@@ -64,6 +66,8 @@ class Solver:
 
     def solve_only_pair(self) -> Answers:
         """The first left graph against the last right one."""
+        if answers := solve_at_once(self.method, self.comparison, self.needs):
+            return answers
         return self.solve(np.zeros(1, np.int64), np.array([len(self.comparison.right.sizes) - 1]))
 
     def work(
@@ -89,8 +93,12 @@ class Solver:
             return 0
         return int(np.count_nonzero((answers.lower < answers.upper) & (distances < np.inf)))
 
-    def warn_unproved(self, subject: str) -> None:
+    def warn_unproved(self, subject: str, instead: str = "match") -> None:
         """Warn the caller of the entry point that calls this."""
         advice = self.method.advice(self.comparison)
-        message = f"{subject}. {advice} gmatch.match for both bounds without this warning."
+        message = f"{subject}. {advice} gmatch.{instead} for both bounds without this warning."
         warnings.warn(message, InexactWarning, stacklevel=3)
+
+
+def _most_nodes(graphs: Sequence[nx.Graph]) -> int:
+    return max([len(graph._node) for graph in graphs] or [0])

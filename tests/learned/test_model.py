@@ -10,7 +10,7 @@ import safetensors.torch
 import torch
 
 import gmatch
-from gmatch.learned import files, inference, load, train
+from gmatch.learned import inference, load, train
 from gmatch.learned.encoders import ENCODERS
 from gmatch.learned.matchers import MATCHERS
 from tests.learned.samples import graph_pairs, labelled, molecule, molecules, trained
@@ -117,9 +117,9 @@ def test_a_damaged_file_is_refused(tmp_path, damage):
 
 def test_newer_foreign_and_absent_files_are_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(files, "FORMAT_VERSION", 2)
+        patch.setattr("gmatch.learned.model.version_needed", lambda *_: 99)
         trained().save(tmp_path / "newer")
-    with pytest.raises(ValueError, match=r"format 2.*upgrade"):
+    with pytest.raises(ValueError, match=r"format 99.*upgrade"):
         load(tmp_path / "newer")
     safetensors.torch.save_file({"weight": torch.ones(1)}, tmp_path / "foreign")
     with pytest.raises(ValueError, match="not a gmatch model"):

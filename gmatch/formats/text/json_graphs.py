@@ -15,7 +15,7 @@ def read_json(source: Source) -> list[nx.Graph]:
     source.check_brackets()
     with source.errors_named("node-link, Cytoscape or SimGNN JSON"):
         try:
-            found = json.loads(source.text, object_pairs_hook=_without_repeats)
+            found = json.loads(source.text, object_pairs_hook=without_repeats)
         except json.JSONDecodeError as error:
             raise source.error(f"it is not valid JSON: {error.msg}", error.lineno) from error
         records = found if isinstance(found, list) else [found]
@@ -23,20 +23,25 @@ def read_json(source: Source) -> list[nx.Graph]:
             records = [{"elements": records}]
         graphs = []
         for number, record in enumerate(records):
-            if isinstance(record, dict) and has_elements(record):
-                graphs.append(cytoscape_graph(source, record))
-                continue
-            if not isinstance(record, dict) or not {"graph_1", "nodes"} & set(record):
-                raise source.error(
-                    "expected an object with 'nodes', 'elements', or SimGNN's 'graph_1'"
-                )
             name = source.stem if len(records) == 1 else f"{source.stem}:{number}"
-            is_pair = "graph_1" in record
-            graphs += _pair(source, record, name) if is_pair else [_node_link(source, record)]
+            graphs += graphs_in(source, record, name)
         return graphs
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def is_graph(record: Any) -> bool:
+    return isinstance(record, dict) and ("nodes" in record or has_elements(record))
+
+
+def graphs_in(source: Source, record: Any, name: str) -> list[nx.Graph]:
+    """One graph, or the two of a SimGNN pair, which are named after `name`."""
+    if isinstance(record, dict) and has_elements(record):
+        return [cytoscape_graph(source, record)]
+    if not isinstance(record, dict) or not {"graph_1", "nodes"} & set(record):
+        raise source.error("expected an object with 'nodes', 'elements', or SimGNN's 'graph_1'")
+    return _pair(source, record, name) if "graph_1" in record else [_node_link(source, record)]
+
+
+def without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     if len(found := dict(pairs)) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise ValueError(f"an object has the key {key!r} twice")
@@ -49,8 +54,8 @@ def _field(source: Source, record: dict[str, Any], key: str, kind: type) -> Any:
     return record[key]
 
 
-def _node_id(value: Any) -> Any:
-    return tuple(map(_node_id, value)) if isinstance(value, list) else value
+def node_id(value: Any) -> Any:
+    return tuple(map(node_id, value)) if isinstance(value, list) else value
 
 
 def _node_link(source: Source, record: dict[str, Any]) -> nx.Graph:
@@ -62,11 +67,11 @@ def _node_link(source: Source, record: dict[str, Any]) -> nx.Graph:
     draft = Draft(source)
     draft.attributes = dict(record.get("graph") or {})
     for position, node in enumerate(_field(source, record, "nodes", list)):
-        draft.add_node(_node_id(node.pop("id", position)), node, None)
+        draft.add_node(node_id(node.pop("id", position)), node, None)
     for edge in _field(source, record, "links" if "links" in record else "edges", list):
         if flags.get("multigraph"):
             edge.pop("key", None)
-        draft.add_edge(_node_id(edge.pop("source")), _node_id(edge.pop("target")), edge, None)
+        draft.add_edge(node_id(edge.pop("source")), node_id(edge.pop("target")), edge, None)
     graph = (
         draft.graph(flags.get("directed", source.directed)) if flags else draft.graph_from_lines()
     )

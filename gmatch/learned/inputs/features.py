@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import networkx as nx
@@ -13,7 +14,14 @@ import torch
 from numpy.typing import NDArray
 
 from gmatch.costs import Attributes
-from gmatch.labels import MISSING, check_attribute_exists, check_label, label_key
+from gmatch.labels import (
+    Label,
+    check_attribute_exists,
+    check_label,
+    checked_label,
+    label_key,
+    read_labels,
+)
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.storage import decode_value, encode_value
 
@@ -68,7 +76,7 @@ class AttributeColumns:
     """The label of a node or an edge as one-hot columns, then its standardised features."""
 
     element: str
-    label: Hashable
+    label: Label
     vocabulary: list[Any]
     features: list[Hashable]
     means: list[list[float]]
@@ -76,12 +84,16 @@ class AttributeColumns:
 
     @classmethod
     def fit(
-        cls, element: str, rows: list[Attributes], label: Hashable, features: list[Hashable]
+        cls,
+        element: str,
+        rows: list[Attributes],
+        label: Label,
+        features: list[Hashable],
+        ids: Iterable[Hashable] = (),
     ) -> AttributeColumns:
         vocabulary: dict[Hashable, Any] = {}
-        if label is not None:
-            for row in rows:
-                value = row.get(label, MISSING)
+        if (label := checked_label(label, element)) is not None:
+            for value in read_labels(label, rows, ids):
                 vocabulary.setdefault(label_key(value), value)
         if features and not rows:
             raise ValueError(
@@ -100,14 +112,16 @@ class AttributeColumns:
     def _numbering(self) -> dict[Hashable, int]:
         return {label_key(value): number for number, value in enumerate(self.vocabulary)}
 
-    def convert(self, rows: list[Attributes]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    def convert(
+        self, rows: list[Attributes], ids: Iterable[Hashable] = ()
+    ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
         """The columns, and each label's number. An unseen label has a number but no column."""
         columns = np.zeros((len(rows), self.width), np.float32)
         labels = np.zeros(len(rows), np.int64)
         if self.label is not None:
             check_attribute_exists(self.label, self.element, rows)
             numbering = dict(self._numbering)
-            keys = (label_key(row.get(self.label, MISSING)) for row in rows)
+            keys = map(label_key, read_labels(self.label, rows, ids))
             labels[:] = [numbering.setdefault(key, len(numbering)) for key in keys]
             for key in numbering:
                 check_label(key, self.element, self.label)
@@ -146,8 +160,8 @@ class Featurizer:
         cls,
         graphs: Sequence[nx.Graph],
         *,
-        node_label: Hashable = None,
-        edge_label: Hashable = None,
+        node_label: Label = None,
+        edge_label: Label = None,
         node_features: AttributeNames = None,
         edge_features: AttributeNames = None,
         edge_weight: Hashable = None,
@@ -156,7 +170,7 @@ class Featurizer:
         nodes, edges = _attributes(graphs)
         weighted = edge_weight is not None and edges
         return cls(
-            AttributeColumns.fit("node", nodes, node_label, _names(node_features)),
+            AttributeColumns.fit("node", nodes, node_label, _names(node_features), chain(*graphs)),
             AttributeColumns.fit("edge", edges, edge_label, _names(edge_features)),
             any(graph.is_directed() for graph in graphs[:1]),
             edge_weight,
@@ -165,11 +179,11 @@ class Featurizer:
         )
 
     @property
-    def node_label(self) -> Hashable:
+    def node_label(self) -> Label:
         return self.nodes.label
 
     @property
-    def edge_label(self) -> Hashable:
+    def edge_label(self) -> Label:
         return self.edges.label
 
     @property
@@ -192,7 +206,7 @@ class Featurizer:
         """The graphs as one batch, each in its own node order."""
         _check_graphs(graphs, self.directed)
         nodes, edges = _attributes(graphs)
-        node_columns, labels = self.nodes.convert(nodes)
+        node_columns, labels = self.nodes.convert(nodes, chain(*graphs))
         sizes = np.array([len(graph) for graph in graphs], np.int64)
         ends: list[tuple[int, int]] = []
         for graph, start in zip(graphs, (sizes.cumsum() - sizes).tolist(), strict=True):

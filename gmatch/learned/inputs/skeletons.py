@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
 
 from gmatch.checks import check_graph
+from gmatch.labels import Label
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.inputs.features import Featurizer
 from gmatch.storage import decode_value, encode_value
@@ -23,8 +24,8 @@ _PLAIN = Featurizer.fit([nx.cycle_graph(3)])
 class Skeletons:
     """Gives the encoder each graph's bare shape: no labels, direction, loops or parallel edges."""
 
-    node_label: Hashable
-    edge_label: Hashable
+    node_label: Label
+    edge_label: Label
 
     node_channels = _PLAIN.node_channels
     edge_channels = _PLAIN.edge_channels

@@ -101,10 +101,12 @@ def copy_for(base: Model, sets: Sequence[Labels], output: Output) -> Model:
 
 def _shared_defaults(sets: Sequence[Labels]) -> tuple[Skeletons, Costs]:
     """The label names and the costs, each where all the sets agree on it."""
-    names = ({getattr(each, name) for each in sets} for name in ("node_label", "edge_label"))
+    names = ([getattr(each, name) for each in sets] for name in ("node_label", "edge_label"))
     costs = costs_of(sets[0])
     is_shared = all(same_costs(costs, costs_of(each)) for each in sets)
-    skeletons = Skeletons(*(found.pop() if len(found) == 1 else None for found in names))
+    skeletons = Skeletons(
+        *(each[0] if each.count(each[0]) == len(each) else None for each in names)
+    )
     return skeletons, costs if is_shared else UNIT_COSTS
 
 

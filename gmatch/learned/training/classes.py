@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from gmatch.checks import graph_list
-from gmatch.labels import label_key
+from gmatch.labels import Label, label_key
 from gmatch.learned.matchers.base import Prediction, Want
 from gmatch.learned.options import choose
 from gmatch.learned.training.objectives import PairBatch
@@ -49,8 +49,8 @@ class Classes:
     graphs: Sequence[nx.Graph]
     classes: Sequence[Any]
     _: KW_ONLY
-    node_label: Hashable = None
-    edge_label: Hashable = None
+    node_label: Label = None
+    edge_label: Label = None
 
     def __post_init__(self) -> None:
         if isinstance(self.classes, Mapping | str) or not isinstance(self.classes, Iterable):

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from gmatch.checks import check_graph
+from gmatch.labels import Label
 from gmatch.learned.matchers.base import Prediction, Want
 from gmatch.learned.options import choose
 from gmatch.learned.plans.sparse import SparsePlan
@@ -20,7 +21,7 @@ from gmatch.learned.training.objectives import (
     negative_log_likelihood,
     pair_batches,
 )
-from gmatch.packing.comparison import node_positions
+from gmatch.packing.pins import node_positions
 from gmatch.snapshots import GraphSnapshots
 
 
@@ -46,8 +47,8 @@ class TrueMatches:
     examples: Sequence[tuple[nx.Graph, nx.Graph, Mapping[Hashable, Hashable]]]
     _: KW_ONLY
     partial: bool = False
-    node_label: Hashable = None
-    edge_label: Hashable = None
+    node_label: Label = None
+    edge_label: Label = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "examples", list(self.examples))

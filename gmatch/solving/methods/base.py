@@ -14,7 +14,7 @@ from gmatch.classical.jit import Kernel
 from gmatch.classical.packed import Limits, Pairs
 from gmatch.costs import Costs
 from gmatch.packing.comparison import Comparison
-from gmatch.packing.tables import MOST_ENTRIES, check_entries, most_parallel
+from gmatch.packing.tables import MOST_ENTRIES, check_entries, most_parallel, rivals
 from gmatch.solving.answers import Need
 from gmatch.solving.options import Options
 
@@ -83,7 +83,7 @@ class Method(ABC):
     def check_tables(self, comparison: Comparison) -> None:
         """Refuse a collection at once, if any pair of it would need too large a table."""
         if comparison.left.edges is not None:
-            most_parallel(comparison.left.classes, comparison.right.classes)
+            most_parallel(*(rivals(e, e.classes) for e in (comparison.left, comparison.right)))
         if self.needs_tables(comparison.costs) and comparison.most_entries() > MOST_ENTRIES:
             check_entries(comparison.largest_entries())
 
