@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Ints = Annotated[NDArray[np.int64], 1]
 Floats = Annotated[NDArray[np.float64], 1]
 Singles = Annotated[NDArray[np.float32], 1]
+Words = Annotated[NDArray[np.int32], 1]
 Indices = Annotated[NDArray[np.uint32], 1]
 IntMatrix = Annotated[NDArray[np.int64], 2]
 FloatMatrix = Annotated[NDArray[np.float64], 2]

@@ -194,7 +194,7 @@ def test_roots_come_first_and_may_be_forbidden():
 
 def test_values_improve_and_end_at_the_distance():
     counts = []
-    for g, h in itertools.pairwise(molecules(1, 7, 22, 26)):
+    for g, h in itertools.pairwise(molecules(1, 7, 36, 44)):
         values = list(nx.optimize_graph_edit_distance(g, h, **MATCHES, **OURS))
         assert values == sorted(set(values), reverse=True)
         assert values[-1] == nx.graph_edit_distance(g, h, **MATCHES, **OURS)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gmatch.arrays import Floats, IntMatrix, Ints
+from gmatch.arrays import Floats, Indices, IntMatrix, Ints, Singles, Words
 from gmatch.classical.jit import allocating_step
 
 
@@ -35,3 +35,31 @@ def zero_matrix(rows: int, columns: int) -> IntMatrix:
         for column in range(columns):
             matrix[row, column] = 0
     return matrix
+
+
+@allocating_step
+def singles(size: int) -> Singles:
+    vector = np.empty(size, np.float32)
+    for position in range(size):
+        vector[position] = 0
+    return vector
+
+
+@allocating_step
+def copied(source: Singles) -> Singles:
+    vector = np.empty(len(source), np.float32)
+    for position in range(len(source)):
+        vector[position] = source[position]
+    return vector
+
+
+@allocating_step
+def indices(size: int) -> Indices:
+    """Uninitialised."""
+    return np.empty(size, np.uint32)
+
+
+@allocating_step
+def words(size: int) -> Words:
+    """Uninitialised."""
+    return np.empty(size, np.int32)

@@ -20,7 +20,7 @@ from gmatch.classical.answers import (
 )
 from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue
 from gmatch.classical.heuristics.annealing import Walk, anneal, jump_to, new_walk, typical_gain
-from gmatch.classical.heuristics.growing import grow, hint_by_neighbourhoods, uproot
+from gmatch.classical.heuristics.growing import grow, hint_by_neighbourhoods, new_leads, uproot
 from gmatch.classical.jit import allocating_step, kernel, record, stage, step
 from gmatch.classical.lagrangian.branching import new_branching, search_branches
 from gmatch.classical.lagrangian.relaxation import link_count
@@ -34,7 +34,7 @@ from gmatch.classical.tree import new_tree, search_tree
 #: A larger relaxation takes too much memory.
 _MOST_RELAXED_SIZE = 1_000_000
 #: With less work than this for each of its variables, the relaxation is too rough to help.
-_LEAST_RELAXED_WORK = 500
+_LEAST_RELAXED_WORK = 50
 _STARTS_PER_FRESH_ONE = 8
 
 
@@ -60,18 +60,20 @@ def _size(problem: Problem) -> int:
 @step
 def _opening_turn(problem: Problem, gap: float) -> float:
     """Tree search goes first, and for long where few nodes or a narrow gap promise an end."""
-    is_promising = len(problem.node_gain) <= 12 or gap <= 2
-    return (3000.0 if is_promising else 20.0) * min(_size(problem), 2000)
+    is_promising = len(problem.node_gain) <= 10 or gap <= 2
+    return (2000.0 if is_promising else 4.0) * min(_size(problem), 2000)
 
 
 @step
-def _turns(problem: Problem, gap: float, has_relaxed: bool) -> tuple[float, float, float]:
+def _turns(problem: Problem, gap: float, is_first: bool) -> tuple[float, float, float]:
     """The work for annealing, the tree and the relaxation. `gap` is counted in edges' gains."""
     turn = 2000.0 * min(_size(problem), 100_000) + 100_000
-    n = len(problem.node_gain)
-    is_dense = len(problem.rows.neighbour) >= 5 * n
-    is_hopeless = has_relaxed and gap > 15
-    suits_tree = has_relaxed and not is_hopeless and (n <= 18 or is_dense)
+    if is_first:  # One start is enough: the relaxation soon leads to better maps.
+        return 1.0, 0.0, turn
+    n, m = problem.node_gain.shape
+    density = min(len(problem.rows.neighbour) / n**2, len(problem.columns.neighbour) / m**2)
+    is_hopeless = gap > 15
+    suits_tree = not is_hopeless and (n <= 14 or density >= 0.35)
     return turn * (1.0 if is_hopeless else 0.05), turn * (2.0 if suits_tree else 0.03), turn
 
 
@@ -111,7 +113,7 @@ def _try_another_start(
     jump_to(problem, walk, ints(n, -1) if is_fresh else best.partner, budget)
     if not is_fresh:
         uproot(problem, walk, budget)
-    grow(problem, walk, budget)
+    grow(problem, walk, new_leads(n, 0), budget)
     # A move changes more edges in a dense graph, so it takes more heat to get anywhere.
     heat = 1 + fraction(draw(walk.random)) * np.sqrt(len(problem.rows.neighbour) / n)
     anneal(problem, walk, best, 40 * n * min(starts + 1, 50), heat if starts else 1.0, budget)
@@ -153,7 +155,7 @@ def _search(
     while bound >= best.cutoff and may_continue(budget, limit):
         gap = (bound - best.cutoff) / scale
         annealing, branching_tree, relaxing = _turns(
-            problem, gap, len(branching) > 0 or not can_relax
+            problem, gap, can_relax and len(branching) == 0
         )
         until = _until(budget, limit, 0.0 if relaxation_only else annealing)
         while bound >= best.cutoff and may_continue(budget, until):

@@ -1,6 +1,6 @@
 """One pair of graphs laid out for the searches, and the best map found so far.
 
-The smaller graph gives the rows and the larger the columns. ClassContents are numbered afresh, so
+The smaller graph gives the rows and the larger the columns. Classes are numbered afresh, so
 that a search takes the same steps whichever other graphs were packed with this pair.
 
 Whatever is being built when time runs out is left unfinished, and must not be read.

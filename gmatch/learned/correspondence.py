@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from gmatch.arrays import Floats, Ints
 from gmatch.classical.budget import Budget
 from gmatch.classical.lap.sparse import assign_candidates
-from gmatch.edits import FrozenDict
+from gmatch.frozen import FrozenDict
 from gmatch.learned.options import check_counts
 from gmatch.packing.pins import node_positions
 

@@ -1,15 +1,48 @@
 """A starting map, grown greedily from a hint of which node pairs belong together."""
 
-from gmatch.arrays import Ints
-from gmatch.classical.allocation import ints
+from gmatch.arrays import IntMatrix, Ints
+from gmatch.classical.allocation import int_matrix, ints
 from gmatch.classical.budget import Budget, expired
 from gmatch.classical.heuristics.annealing import Walk, send
-from gmatch.classical.jit import allocating_step, stage, step
+from gmatch.classical.jit import allocating_step, inline_step, record, stage, step
 from gmatch.classical.problem import Problem, degree
 from gmatch.classical.randomness import below, draw, fraction
 from gmatch.classical.symmetry.neighbourhoods import RADII, Neighbourhoods
 
 _NO_CHOICE = -(1 << 62)
+# The columns of `Leads.entries`.
+_COLUMN, _NEXT_ROW, _NEXT_COLUMN, _BONUS, _EARLIER = range(5)
+
+
+@record
+class Leads:
+    """Further hints, each of which counts once a neighbouring pair is matched. Listed by row."""
+
+    last: Ints
+    entries: IntMatrix
+    count: int
+
+
+@allocating_step
+def new_leads(rows: int, most: int) -> Leads:
+    return Leads(ints(rows, -1), int_matrix(most, 5), 0)
+
+
+@inline_step
+def add_lead(leads: Leads, pair: tuple[int, int], onward: tuple[int, int], bonus: int) -> None:
+    entry = leads.entries[leads.count]
+    entry[_COLUMN], entry[_NEXT_ROW], entry[_NEXT_COLUMN] = pair[1], onward[0], onward[1]
+    entry[_BONUS], entry[_EARLIER], leads.last[pair[0]] = bonus, leads.last[pair[0]], leads.count
+    leads.count += 1
+
+
+@step
+def _follow_leads(walk: Walk, leads: Leads, row: int) -> None:
+    entries, at = leads.entries, leads.last[row]
+    while at >= 0:
+        if entries[at, _COLUMN] == walk.partner[row]:
+            walk.hint[entries[at, _NEXT_ROW], entries[at, _NEXT_COLUMN]] += entries[at, _BONUS]
+        at = entries[at, _EARLIER]
 
 
 @step
@@ -26,7 +59,7 @@ def _choose_column(walk: Walk, i: int, merit: Ints, choice: Ints) -> None:
 
 @stage
 @allocating_step
-def grow(problem: Problem, walk: Walk, budget: Budget) -> None:
+def grow(problem: Problem, walk: Walk, leads: Leads, budget: Budget) -> None:
     """Complete the walk's map, always by the free pair with the highest gain plus hint.
 
     A pair gains more once its neighbours are matched, so the map spreads along the edges.
@@ -34,6 +67,8 @@ def grow(problem: Problem, walk: Walk, budget: Budget) -> None:
     rows, (n, m) = problem.rows, walk.hint.shape
     # -2 marks a row whose choice is out of date.
     merit, choice = ints(n, _NO_CHOICE), ints(n, -2)
+    for i in range(n):
+        _follow_leads(walk, leads, i)
     while not expired(budget):
         top = -1
         for i in range(n):
@@ -46,6 +81,7 @@ def grow(problem: Problem, walk: Walk, budget: Budget) -> None:
         if top < 0:
             return
         budget.spent[0] += n + send(problem, walk, top, choice[top])
+        _follow_leads(walk, leads, top)
         for arc in range(rows.arc_start[top], rows.arc_start[top + 1]):
             choice[rows.neighbour[arc]] = -2
 

@@ -1,6 +1,8 @@
 """How this project compiles. Numba is imported only when a kernel is first called."""
 
 from gmatch.classical.jit.declarations import (
+    IN_REGISTER,
+    LANES,
     allocating_step,
     inline_step,
     primitive,
@@ -18,6 +20,8 @@ from gmatch.classical.jit.kernels import (
 )
 
 __all__ = [
+    "IN_REGISTER",
+    "LANES",
     "Kernel",
     "allocating_step",
     "check_allowance",

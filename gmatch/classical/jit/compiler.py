@@ -27,8 +27,9 @@ from gmatch.classical.jit.declarations import (
     records,
     steps,
 )
+from gmatch.classical.jit.operators import define_operators
 from gmatch.classical.jit.records import construct
-from gmatch.classical.jit.signatures import RecordType, field_types, signature_of
+from gmatch.classical.jit.signatures import RecordType, field_types, signatures_of
 
 _BYTES = ir.IntType(8).as_pointer()
 
@@ -109,7 +110,7 @@ def _flags(**values: Any) -> Any:
 
 
 def _compile(function: Callable[..., Any], flags: Any, kind: type[_StepLibrary]) -> Any:
-    context, signature = cpu_target.target_context, signature_of(function)
+    context, [signature] = cpu_target.target_context, signatures_of(function)
     library = kind(context.codegen(), function.__qualname__)
     library.enable_object_caching()
     return compiler.compile_extra(
@@ -167,18 +168,20 @@ def _stage_address(name: str, context: Any, builder: Any) -> Any:
 
 
 def _register_declarations() -> None:
+    define_operators()
     for declared in *steps, *primitives, *records:
         _register(declared)
 
 
 @cache
 def _register(key: Any) -> None:
-    """Tell Numba that a call of `key` has just this signature, and how to write it."""
+    """Tell Numba the signatures that a call of `key` may have, and how to write it."""
     emit: Callable[..., Any] = construct
     if isinstance(key, type):
-        signature = RecordType(key)(*field_types(key).values())
+        cases = [RecordType(key)(*field_types(key).values())]
     else:
-        signature, emit = signature_of(key), primitives.get(key) or partial(_call, key)
-    template = type(key.__name__, (ConcreteTemplate,), {"key": key, "cases": [signature]})
+        cases, emit = signatures_of(key), primitives.get(key) or partial(_call, key)
+    template = type(key.__name__, (ConcreteTemplate,), {"key": key, "cases": cases})
     infer_global(key, types.Function(template))
-    lower_builtin(key, *signature.args)(emit)
+    for signature in cases:
+        lower_builtin(key, *signature.args)(emit)

@@ -42,6 +42,10 @@ class Step(NamedTuple):
     is_stage: bool = False
 
 
+#: In an annotation, in place of a number of axes: a vector register.
+IN_REGISTER = 0
+LANES = 8
+
 steps: dict[Callable[..., Any], Step] = {}
 primitives: dict[Callable[..., Any], Emitter] = {}
 records: list[type] = []
@@ -93,7 +97,10 @@ def stages_of(function: Callable[..., Any]) -> list[Callable[..., Any]]:
 
 
 def primitive(emit: Emitter) -> Callable[[Function], Function]:
-    """An operation that `emit` writes in LLVM. The decorated function is its twin in Python."""
+    """An operation that `emit` writes in LLVM. The decorated function is its twin in Python.
+
+    It has a form for each choice among the constraints of its type variables.
+    """
 
     def declare(twin: Function) -> Function:
         primitives[twin] = emit

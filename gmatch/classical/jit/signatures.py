@@ -1,14 +1,16 @@
 """Numba's types for the annotations of steps and records."""
 
 from functools import cache
-from typing import Any, get_args, get_origin
+from itertools import product
+from typing import Any, TypeVar, get_args, get_origin
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
-from gmatch.classical.jit.declarations import annotations, array_form
+from gmatch.classical.jit.declarations import IN_REGISTER, LANES, annotations, array_form
 
 _PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
 
@@ -30,9 +32,23 @@ class _RecordModel(models.StructModel):
         super().__init__(manager, kind, members)
 
 
+class LanesType(types.Type):
+    def __init__(self, scalar: Any) -> None:
+        self.scalar = scalar
+        super().__init__(f"lanes_of_{scalar}")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        lane = manager.lookup(kind.scalar).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(lane, LANES))
+
+
 def numba_type(annotation: Any) -> Any:
     if form := array_form(annotation):
-        return types.Array(numba.from_dtype(form[0]), form[1], "C")
+        scalar = numba.from_dtype(form[0])
+        return LanesType(scalar) if form[1] == IN_REGISTER else types.Array(scalar, form[1], "C")
     if get_origin(annotation) is tuple:
         return types.Tuple([numba_type(each) for each in get_args(annotation)])
     if get_origin(annotation) is list:
@@ -50,6 +66,13 @@ def field_types(cls: type) -> dict[str, Any]:
 
 
 @cache
-def signature_of(function: Any) -> Any:
-    *parameters, result = map(numba_type, annotations(function).values())
-    return result(*parameters)
+def signatures_of(function: Any) -> list[Any]:
+    """One, unless the function has type variables."""
+    listed = list(annotations(function).values())
+    variables = list(dict.fromkeys(each for each in listed if isinstance(each, TypeVar)))
+    signatures = []
+    for choice in product(*(each.__constraints__ for each in variables)):
+        chosen = dict(zip(variables, choice, strict=True))
+        *parameters, result = (numba_type(chosen.get(each, each)) for each in listed)
+        signatures.append(result(*parameters))
+    return signatures

@@ -1,103 +1,108 @@
-"""Branch and bound on the Lagrangian bound: the fastest proof for sparse graphs that differ.
+"""Branch and cut on the Lagrangian bound: the fastest proof for sparse graphs that differ.
 
 A branch either places a node pair or rules it out, with every pair that a symmetry of the
-graphs makes equivalent. Both sides inherit the multipliers. Whatever is ruled out below a tree
-node is in no map that extends the node and beats the best one.
+graphs makes equivalent. Both sides inherit the multipliers and the cuts. Whatever is ruled out
+below a tree node is in no map that extends the node and beats the best one.
 """
 
 import numpy as np
 
-from gmatch.arrays import Floats, Ints
-from gmatch.classical.allocation import floats, ints
+from gmatch.arrays import Ints
+from gmatch.classical.allocation import floats, int_matrix, ints
 from gmatch.classical.budget import Budget, expired, may_continue
-from gmatch.classical.heuristics.annealing import Walk, anneal, jump_to
-from gmatch.classical.heuristics.growing import grow
+from gmatch.classical.heuristics.annealing import Walk
 from gmatch.classical.jit import allocating_step, record, stage, step
 from gmatch.classical.lagrangian.certificate import Certifier, certify, new_certifier
+from gmatch.classical.lagrangian.cuts import find_cuts
+from gmatch.classical.lagrangian.dense import dense_work, iterate_dense
+from gmatch.classical.lagrangian.grid import Grid, list_links, new_grid, new_relaxation
 from gmatch.classical.lagrangian.relaxation import (
-    COLUMN,
-    PAIR_ALIVE,
-    ROW,
-    VALUE,
+    DEAD,
     Relaxation,
-    iterate,
-    link_ends,
-    new_relaxation,
-    restrict,
+    no_cuts,
+    with_cuts,
+    with_pair_placed,
 )
+from gmatch.classical.lagrangian.rings import Rings, short_rings
+from gmatch.classical.lagrangian.rounding import polish
+from gmatch.classical.lagrangian.sparse import compacted, iterate_sparse
 from gmatch.classical.packed import NO_BOUND
 from gmatch.classical.problem import Incumbent, Problem, offer
-from gmatch.classical.randomness import draw, fraction
 from gmatch.classical.symmetry.refinement import orbit
 
-#: The most pairs and links that all open branches may hold together, at up to 100 bytes each.
-_MOST_HELD = 10_000_000
-_ITERATIONS_PER_ROUND = 20
-#: Branch once the last two rounds' progress would need this many repeats to close the gap.
-_PATIENCE, _PATIENCE_AT_ROOT = 8, 20
-#: Rounding and annealing get this much work for each unit that the bound gets.
-_POLISHING_SHARE = 0.25
-_POLISHING_MOVES_PER_ROW = 30
-#: How many edges' gain a pair's value in the relaxation weighs when a map is grown.
-_TRUST = 8.0
-# The entries of `Branching.work`.
-_BOUNDING, _POLISHING = range(2)
+#: The most bytes that all open branches may hold together.
+_MOST_HELD = 1_000_000_000
+_ROUNDS_PER_CERTIFICATE = 20
+#: The primal steps' size against the dual steps'. Good duals want it higher: once they are handed
+#: down to a branch, and once they have ruled most variables out.
+_BRANCH_WEIGHT, _SPARSE_WEIGHT = 1.5, 2.2
+#: Give up on a bound once its last progress would need this many repeats to close the gap.
+_PATIENCE, _PATIENCE_AT_ROOT, _PATIENCE_WITH_CUTS = 3, 12, 10
+#: Polishing gets this much work for each unit that the bound gets, and less while it fails.
+_MOST_POLISHING, _LEAST_POLISHING = 0.4, 0.05
 
 
 @record
 class Branching:
-    #: The open branches, the current one last, and a bound on each.
+    #: The open branches, the current one last.
     stack: list[Relaxation]
-    bounds: Ints
-    #: The current branch's unrounded bound, one and two rounds ago.
-    history: Floats
+    grid: Grid
     certifier: Certifier
-    guess: Ints
-    work: Ints
+    #: Of both graphs, once cuts are first sought.
+    rings: list[Rings]
+    #: The current branch's unrounded bound, one and two certificates ago, and at its last cut.
+    last_level: float
+    older_level: float
+    cut_level: float
+    #: The bound before any cut: infinite until then, and minus that once cuts are given up.
+    uncut_level: float
+    bounding_work: int
+    polishing_work: int
+    has_branched: bool
+    polishes_in_vain: int
 
 
 @stage
 @allocating_step
 def new_branching(problem: Problem, scale: float, budget: Budget) -> Branching:
-    n = len(problem.node_gain)
-    certifier = new_certifier(problem)
-    whole = new_relaxation(problem, scale, certifier.most_arc_gain, budget)
-    stack = [restrict(whole, -1, budget)]
+    grid = new_grid(problem)
+    stack, rings = (
+        [new_relaxation(problem, grid, scale, budget)],
+        [Rings(int_matrix(0, 0), ints(0, 0))],
+    )
     return Branching(
-        stack, ints(n + 2, NO_BOUND), floats(2, np.inf), certifier, ints(n, -1), ints(2, 0)
+        stack,
+        grid,
+        new_certifier(problem, grid),
+        rings,
+        np.inf,
+        np.inf,
+        np.inf,
+        np.inf,
+        0,
+        0,
+        False,
+        0,
     )
 
 
+@stage
 @allocating_step
-def _polish(problem: Problem, lp: Relaxation, walk: Walk, best: Incumbent, budget: Budget) -> None:
-    """Grow a map along the pairs that the relaxation favours, and anneal it."""
-    hint = walk.hint
-    for i in range(hint.shape[0]):
-        for j in range(hint.shape[1]):
-            hint[i, j] = 0
-    for pair in range(lp.pairs.shape[1]):
-        share = np.float64(lp.pair_state[VALUE, pair]) * (1 + fraction(draw(walk.random)))
-        hint[lp.pairs[ROW, pair], lp.pairs[COLUMN, pair]] = int(_TRUST * walk.scale * share)
-    budget.spent[0] += hint.size + 4 * lp.pairs.shape[1]
-    jump_to(problem, walk, lp.placed, budget)
-    grow(problem, walk, budget)
-    anneal(problem, walk, best, _POLISHING_MOVES_PER_ROW * len(best.partner), 1.0, budget)
-
-
-@allocating_step
-def _branching_pair(lp: Relaxation) -> int:
+def _branching_pair(lp: Relaxation, budget: Budget) -> int:
     """A likely but undecided pair that holds many links, or -1 if no pair is left."""
-    held = floats(lp.pairs.shape[1], 1e-3)
-    for link in range(lp.links.shape[1]):
-        near, far = link_ends(lp, link)
-        held[near] += lp.link_state[VALUE, link]
-        held[far] += lp.link_state[VALUE, link]
+    layout, held = lp.layout, floats(len(lp.x), 1e-3)
+    for link in range(len(layout.link_gain)):
+        share = np.float64(lp.y[link])
+        if share > 0 and lp.link_weight[link] > 0:
+            held[layout.link_pairs[2 * link]] += share
+            held[layout.link_pairs[2 * link + 1]] += share
     chosen, chosen_merit = -1, -1.0
     for pair in range(len(held)):
-        x = min(1.0, max(0.0, np.float64(lp.pair_state[VALUE, pair])))
-        merit = max(0.0, held[pair]) * np.sqrt(1.001 - x)
-        if lp.pairs[PAIR_ALIVE, pair] and merit > chosen_merit:
-            chosen, chosen_merit = pair, merit
+        if lp.pair_weight[pair] > DEAD and lp.placed[layout.pair_row[pair]] < 0:
+            merit = held[pair] * np.sqrt(1.001 - min(1.0, max(0.0, np.float64(lp.x[pair]))))
+            if merit > chosen_merit:
+                chosen, chosen_merit = pair, merit
+    budget.spent[0] += 2 * len(lp.y) + 4 * len(held)
     return chosen
 
 
@@ -105,36 +110,108 @@ def _branching_pair(lp: Relaxation) -> int:
 def _rule_out_orbit(
     problem: Problem, twins: tuple[Ints, Ints], lp: Relaxation, pair: int, budget: Budget
 ) -> None:
-    n, m = problem.node_gain.shape
+    (n, m), layout = problem.node_gain.shape, lp.layout
     row_is_fixed, column_is_fixed = ints(n, 0), ints(m, 0)
     for i in range(n):
         if lp.placed[i] >= 0:
             row_is_fixed[i] = column_is_fixed[lp.placed[i]] = 1
-    allowance = 100_000 + 200 * lp.links.shape[1]
-    i, j = lp.pairs[ROW, pair], lp.pairs[COLUMN, pair]
+    allowance = 100_000 + 50 * lp.live_links
+    i, j = layout.pair_row[pair], layout.pair_column[pair]
     rows = orbit(problem.rows, twins[0], i, row_is_fixed, budget, budget.spent[0] + allowance)
     columns = orbit(
         problem.columns, twins[1], j, column_is_fixed, budget, budget.spent[0] + allowance
     )
-    for other in range(lp.pairs.shape[1]):
-        if rows[lp.pairs[ROW, other]] and columns[lp.pairs[COLUMN, other]]:
-            lp.pairs[PAIR_ALIVE, other] = 0
+    for other in range(len(lp.x)):
+        if (
+            lp.pair_weight[other] > DEAD
+            and rows[layout.pair_row[other]]
+            and columns[layout.pair_column[other]]
+        ):
+            lp.x[other], lp.pair_weight[other] = 0, DEAD
 
 
 @allocating_step
 def _has_room(stack: list[Relaxation]) -> bool:
     held = 0
     for lp in stack:
-        held += lp.links.shape[1] + lp.pairs.shape[1]
+        held += (len(lp.y) + len(lp.x)) * (16 if lp.is_dense else 70)
     return held < _MOST_HELD
 
 
 @step
-def _is_stalled(history: Floats, level: float, goal: int, patience: int) -> bool:
-    level = min(level, history[0])
-    progress = history[1] - level
-    history[0], history[1] = level, history[0]
-    return progress * patience <= level - goal
+def _is_stalled(search: Branching, goal: int) -> bool:
+    level = min(search.certifier.level, search.last_level)
+    progress = search.older_level - level
+    search.last_level, search.older_level = level, search.last_level
+    return progress * (_PATIENCE if search.has_branched else _PATIENCE_AT_ROOT) <= level - goal
+
+
+@allocating_step
+def _bound(problem: Problem, search: Branching, best: Incumbent, budget: Budget) -> None:
+    """Some rounds on the current branch, and a certificate."""
+    lp, started = search.stack[-1], budget.spent[0]
+    rounds = _ROUNDS_PER_CERTIFICATE if lp.bound < NO_BOUND else 0
+    weight = _BRANCH_WEIGHT if search.has_branched else 1.0
+    if lp.is_dense:
+        iterate_dense(lp, search.grid, rounds, weight, budget)
+    else:
+        iterate_sparse(lp, rounds, weight * _SPARSE_WEIGHT, budget)
+    if not expired(budget):
+        certify(problem, lp, search.grid, search.certifier, best.cutoff, budget)
+        offer(problem, search.certifier.guess, best)
+    search.bounding_work += budget.spent[0] - started
+
+
+@allocating_step
+def _polish(
+    problem: Problem, search: Branching, walk: Walk, best: Incumbent, budget: Budget
+) -> None:
+    started, gain = budget.spent[0], best.gain
+    list_links(problem, search.grid, budget)
+    polish(problem, search.stack[-1], walk, best, budget)
+    search.polishes_in_vain = 0 if best.gain > gain else search.polishes_in_vain + 1
+    share = max(_LEAST_POLISHING, _MOST_POLISHING / (1 + search.polishes_in_vain / 10))
+    search.polishing_work += int((budget.spent[0] - started) / share)
+
+
+@allocating_step
+def _compact_if_worthwhile(problem: Problem, search: Branching, budget: Budget) -> None:
+    lp = search.stack[-1]
+    # About the work of a round. The sparse form also converges in fewer of them.
+    compact = 3 * search.certifier.live_pairs + 7 * lp.live_links
+    if lp.is_dense:
+        is_worthwhile = 0.6 * compact < dense_work(lp) - 2 * len(lp.cuts.members)
+    else:
+        is_worthwhile = compact < 0.7 * (3 * len(lp.x) + 7 * len(lp.layout.link_gain))
+    if is_worthwhile:
+        list_links(problem, search.grid, budget)
+        search.stack[-1] = compacted(lp, budget)
+
+
+@allocating_step
+def _has_cut(problem: Problem, search: Branching, goal: int, budget: Budget) -> bool:
+    """Add cuts to a stalled branch, and say whether to wait for them before branching."""
+    lp, level = search.stack[-1], search.last_level
+    if search.uncut_level == -np.inf:
+        return False
+    if (search.cut_level - level) * _PATIENCE_WITH_CUTS <= level - goal:
+        # Where they close little of the gap, as in lattices, they only slow the rounds.
+        if (
+            search.uncut_level - level < 0.6 * (level - goal)
+            and len(lp.cuts.members) > 0.5 * lp.live_links
+        ):
+            search.stack[-1], search.uncut_level = with_cuts(lp, no_cuts()), -np.inf
+        return False
+    if search.uncut_level == np.inf:
+        search.rings[0] = short_rings(problem.rows, budget)
+        search.rings.append(short_rings(problem.columns, budget))
+        search.uncut_level = level
+    binding = 0
+    for value in lp.cuts.multiplier:
+        binding += value > 0
+    search.stack[-1] = with_cuts(lp, find_cuts(lp, (search.rings[0], search.rings[1]), budget))
+    search.cut_level = level
+    return not search.has_branched and len(search.stack[-1].cuts.multiplier) > binding
 
 
 @stage
@@ -152,41 +229,37 @@ def search_branches(
 
     The search is complete once that is below `best.cutoff`.
     """
-    stack, bounds, history, work = search.stack, search.bounds, search.history, search.work
+    stack = search.stack
     while len(stack) > 0 and may_continue(budget, work_limit):
-        top, lp, started = len(stack) - 1, stack[-1], budget.spent[0]
-        level, ruled_out = np.inf, 0
-        if bounds[top] >= best.cutoff:
-            iterate(lp, _ITERATIONS_PER_ROUND if lp.links.shape[1] > 0 else 0, budget)
-            if expired(budget):
-                break
-            bound, level, ruled_out = certify(
-                lp, search.certifier, best.cutoff, search.guess, budget
-            )
-            bounds[top] = min(bounds[top], bound)
-            offer(problem, search.guess, best)
-        work[_BOUNDING] += budget.spent[0] - started
-        if bounds[top] >= best.cutoff and work[_POLISHING] < _POLISHING_SHARE * work[_BOUNDING]:
-            started = budget.spent[0]
-            _polish(problem, lp, walk, best, budget)
-            work[_POLISHING] += budget.spent[0] - started
-        if bounds[top] < best.cutoff:
-            stack.pop()
-            history[0] = history[1] = np.inf
+        lp, is_first = stack[-1], stack[-1].bound == NO_BOUND
+        if lp.bound >= best.cutoff:
+            _bound(problem, search, best, budget)
+        if is_first or expired(budget):
             continue
-
-        is_stalled = _is_stalled(
-            history, level, best.cutoff, _PATIENCE if top else _PATIENCE_AT_ROOT
-        )
-        pair = _branching_pair(lp) if is_stalled and _has_room(stack) else -1
-        if pair >= 0:
-            stack.append(restrict(lp, pair, budget))
-            bounds[top + 1] = bounds[top]
-            history[0] = history[1] = np.inf
-            _rule_out_orbit(problem, twins, lp, pair, budget)
-        if pair >= 0 or 8 * ruled_out > lp.pairs.shape[1] + lp.links.shape[1]:
-            stack[top] = restrict(lp, -1, budget)
+        if lp.bound >= best.cutoff and search.polishing_work < search.bounding_work:
+            _polish(problem, search, walk, best, budget)
+        if lp.bound < best.cutoff:
+            stack.pop()
+            search.last_level = search.older_level = search.cut_level = np.inf
+            continue
+        _compact_if_worthwhile(problem, search, budget)
+        if not _is_stalled(search, best.cutoff):
+            continue
+        list_links(problem, search.grid, budget)
+        has_cut = _has_cut(problem, search, best.cutoff, budget)
+        search.last_level = search.older_level = np.inf
+        if has_cut or not _has_room(stack):
+            continue
+        lp, search.cut_level = stack[-1], np.inf
+        pair = _branching_pair(lp, budget)
+        if pair < 0:
+            offer(problem, lp.placed, best)
+            stack.pop()
+            continue
+        stack.append(with_pair_placed(lp, pair, budget))
+        _rule_out_orbit(problem, twins, lp, pair, budget)
+        search.has_branched = True
     bound = best.cutoff - problem.divisor
-    for branch in range(len(stack)):
-        bound = max(bound, bounds[branch])
+    for lp in stack:
+        bound = max(bound, lp.bound)
     return bound // problem.divisor * problem.divisor

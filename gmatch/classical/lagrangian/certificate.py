@@ -1,9 +1,7 @@
 """The Lagrangian bound: a proof, in integers, from any multipliers at all.
 
-Pay each node pair the multipliers of its slots, and charge each link those of its four. A map
-uses a slot at most once, so it gains no more than its pairs' gains and pay plus its links'
-surplus. Give each end half of any positive surplus, and one assignment bounds every map.
-Poor multipliers make that bound weak, never wrong.
+Once the pairs have been paid (payments.py), one assignment bounds every map. Poor multipliers make
+that bound weak, never wrong.
 """
 
 import numpy as np
@@ -12,150 +10,176 @@ from gmatch.arrays import IntMatrix, Ints
 from gmatch.classical.allocation import int_matrix, ints
 from gmatch.classical.budget import UNLIMITED, Budget
 from gmatch.classical.jit import allocating_step, record, stage, step
-from gmatch.classical.lagrangian.relaxation import (
-    COLUMN,
-    GAIN,
-    LINK_ALIVE,
-    LINK_GAIN,
-    PAIR_ALIVE,
-    ROW,
-    VALUE,
-    Relaxation,
-    link_ends,
+from gmatch.classical.lagrangian.grid import Grid
+from gmatch.classical.lagrangian.payments import (
+    SATURATED,
+    Ledger,
+    new_ledger,
+    pay_dense,
+    pay_sparse,
+    rule_out_dense,
+    rule_out_sparse,
+    whole,
 )
+from gmatch.classical.lagrangian.relaxation import DEAD, Relaxation, cut_weight
 from gmatch.classical.lap.dense import assign, reassign
 from gmatch.classical.lap.state import Assignment, new_assignment
-from gmatch.classical.packed import GAIN_LIMIT, NO_BOUND
-from gmatch.classical.problem import Problem
+from gmatch.classical.packed import NO_BOUND
+from gmatch.classical.problem import Problem, degree
+from gmatch.classical.vectors.lanes import fill
 
-_SATURATED = 8 * GAIN_LIMIT
+#: In edge gains. A pair with more slack, and no share, is unlikely to come into play.
+_IDLE_SLACK, _IDLE_STEP = 0.2, 0.1
+#: A row's or a column's constraint weighs as much as this many slots.
+_LINE_WEIGHT = 2.0
 
 
 @record
 class Certifier:
-    """Scratch for proofs. They count in `1 / fineness` of a gain, to hold the multipliers."""
-
+    ledger: Ledger
     matrix: IntMatrix
     state: Assignment
-    fineness: int
-    most_arc_gain: int
-
-
-@step
-def _largest(gains: IntMatrix) -> int:
-    largest = 0
-    for row in range(gains.shape[0]):
-        for column in range(gains.shape[1]):
-            largest = max(largest, gains[row, column])
-    return largest
+    #: The last assignment, as a map.
+    guess: Ints
+    #: The last bound, unrounded.
+    level: float
+    live_pairs: int
 
 
 @allocating_step
-def new_certifier(problem: Problem) -> Certifier:
+def new_certifier(problem: Problem, grid: Grid) -> Certifier:
     n, m = problem.node_gain.shape
-    most_node_gain, most_arc_gain = _largest(problem.node_gain), _largest(problem.arc_gain)
-    ceiling = float(n) * most_node_gain + float(len(problem.rows.neighbour)) * most_arc_gain
-    fineness = max(1, int(min(GAIN_LIMIT / max(ceiling, 1.0), 2.0**24)))
     # Warm starts need a square matrix, which is worth its padding only when that is slight.
     matrix = int_matrix(m if m <= 2 * n else n, m)
-    return Certifier(matrix, new_assignment(m), fineness, most_arc_gain)
+    return Certifier(new_ledger(problem, grid), matrix, new_assignment(m), ints(n, -1), np.inf, 0)
 
 
 @step
-def _whole(lp: Relaxation, certifier: Certifier, value: float, most: int) -> int:
-    """A multiplier as an integer from 0 to `most`. NaN gives 0."""
-    scaled = np.float64(value) * lp.scale * certifier.fineness
-    return int(min(scaled, float(most))) if scaled > 0 else 0
-
-
-@step
-def _score_pairs(
-    lp: Relaxation, certifier: Certifier, pay: Ints, score: Ints, surplus: Ints
-) -> None:
-    fineness = certifier.fineness
-    for pair in range(len(score)):
-        score[pair] = lp.pairs[GAIN, pair] * fineness
-    for slot in range(len(pay)):
-        pay[slot] = _whole(
-            lp, certifier, lp.slot_state[VALUE, slot], certifier.most_arc_gain * fineness
-        )
-        score[lp.slot_pair[slot]] = min(score[lp.slot_pair[slot]] + pay[slot], _SATURATED)
-    for link in range(len(surplus)):
-        left = lp.links[LINK_GAIN, link] * fineness
-        for position in range(4 * link, 4 * link + 4):
-            left -= pay[lp.link_slots[position]]
-        surplus[link] = left
-        if left > 0:
-            near, far = link_ends(lp, link)
-            score[near] = min(score[near] + left // 2, _SATURATED)
-            score[far] = min(score[far] + left - left // 2, _SATURATED)
-
-
-@step
-def _assign_scores(lp: Relaxation, certifier: Certifier, score: Ints, budget: Budget) -> int:
-    """The best assignment's total, or -1 if the scores are too large to add up."""
-    matrix, state, n = certifier.matrix, certifier.state, len(lp.placed)
-    rows, columns = matrix.shape
-    for row in range(rows):
-        state.profit[row] = 0
-        for column in range(columns):
+def _fill_matrix(
+    problem: Problem, lp: Relaxation, certifier: Certifier, score: Ints
+) -> tuple[int, int]:
+    """Add the gains to the pay. Returns the placed pairs' total, and a bound on the others'."""
+    matrix, best, layout = certifier.matrix, certifier.state.profit, lp.layout
+    for row in range(len(matrix)):
+        best[row] = 0
+        for column in range(matrix.shape[1]):
             matrix[row, column] = 0
+    placed, ceiling, fineness = 0, 0, certifier.ledger.fineness
     for pair in range(len(score)):
-        row = lp.pairs[ROW, pair]
-        matrix[row, lp.pairs[COLUMN, pair]] = max(0, score[pair])
-        state.profit[row] = max(state.profit[row], score[pair])
-    ceiling = 0
-    for row in range(rows):
-        ceiling = min(ceiling + state.profit[row], _SATURATED)
-    if ceiling == _SATURATED:
-        return -1
-    if rows < columns:
-        return assign(matrix, rows, columns, state, budget)
+        if lp.pair_weight[pair] > DEAD:
+            row, column = layout.pair_row[pair], layout.pair_column[pair]
+            score[pair] += problem.node_gain[row, column] * fineness
+            if lp.placed[row] >= 0:
+                placed = max(-SATURATED, min(placed + score[pair], SATURATED))
+                ceiling = SATURATED if abs(placed) == SATURATED else ceiling
+            else:
+                matrix[row, column], best[row] = max(0, score[pair]), max(best[row], score[pair])
+    for row in range(len(matrix)):
+        ceiling = min(ceiling + best[row], SATURATED)
+    return placed, ceiling
+
+
+@step
+def _assign(lp: Relaxation, certifier: Certifier, ceiling: int, budget: Budget) -> int:
+    matrix, state = certifier.matrix, certifier.state
+    rows, columns = matrix.shape
+    if rows < columns or lp.bound == NO_BOUND:
+        return assign(matrix, min(rows, len(lp.placed)), columns, state, budget)
     # The relaxation's own prices lie amid the optimal ones, where the slacks rule out the most.
     for column in range(columns):
-        value = lp.node_state[VALUE, n + column]
-        state.price[column] = _whole(lp, certifier, value, ceiling // columns * 8)
+        state.price[column] = whole(
+            lp.column_dual[column], lp.scale * certifier.ledger.fineness, ceiling // columns * 8
+        )
         state.column_of_row[column] = state.row_of_column[column] = -1
     return reassign(matrix, rows, columns, state, -UNLIMITED, budget)
+
+
+@step
+def _retune(problem: Problem, lp: Relaxation, slack: Ints, idle_slack: float) -> None:
+    """Set each step to one over its count of entries (Pock and Chambolle).
+
+    Idle pairs count for less, which lets the duals of the rows and columns move far more quickly.
+    """
+    layout, rest = lp.layout, 2 * _LINE_WEIGHT + cut_weight(lp)
+    fill(lp.row_step, 0)
+    fill(lp.column_step, 0)
+    for pair in range(len(slack)):
+        row, column = layout.pair_row[pair], layout.pair_column[pair]
+        if lp.pair_weight[pair] > DEAD and lp.placed[row] < 0:
+            share = 1.0 if lp.x[pair] > 0 or slack[pair] < idle_slack else _IDLE_STEP
+            entries = degree(problem.rows, row) + degree(problem.columns, column) + rest
+            lp.pair_step[pair] = share / entries
+            lp.row_step[row] += np.float32(share)
+            lp.column_step[column] += np.float32(share)
+        elif lp.pair_weight[pair] <= DEAD:
+            lp.x[pair] = 0
+    for steps in lp.row_step, lp.column_step:
+        for node in range(len(steps)):
+            steps[node] = _LINE_WEIGHT / max(1.0, np.float64(steps[node]))
+
+
+@step
+def _adopt_duals(lp: Relaxation, certifier: Certifier, columns: int) -> None:
+    """Start the relaxation's duals at the assignment's."""
+    state, unit, cheapest = certifier.state, lp.scale * certifier.ledger.fineness, SATURATED
+    for column in range(columns):
+        cheapest = min(cheapest, state.price[column])
+    for column in range(columns):
+        lp.column_dual[column] = (state.price[column] - cheapest) / unit
+    for row in range(len(lp.placed)):
+        lp.row_dual[row] = (state.profit[row] + cheapest) / unit
 
 
 @stage
 @allocating_step
 def certify(
-    lp: Relaxation, certifier: Certifier, cutoff: int, guess: Ints, budget: Budget
-) -> tuple[int, float, int]:
-    """Bound the maps that extend `lp.placed`, and rule out what cannot reach `cutoff`.
+    problem: Problem, lp: Relaxation, grid: Grid, certifier: Certifier, cutoff: int, budget: Budget
+) -> None:
+    """Lower `lp.bound`, rule out what cannot reach `cutoff`, and set the step sizes."""
+    ledger, state, layout, score = certifier.ledger, certifier.state, lp.layout, ints(len(lp.x), 0)
+    surplus = score
+    if lp.is_dense:
+        pay_dense(lp, grid, ledger, score)
+    else:
+        surplus = pay_sparse(lp, ledger, score)
+    links = len(lp.y) + len(lp.multiplier) // 2
+    budget.spent[0] += (
+        500 + certifier.matrix.size // 2 + 10 * len(score) + links * (1 if lp.is_dense else 7)
+    )
+    placed, ceiling = _fill_matrix(problem, lp, certifier, score)
+    if ceiling == SATURATED:  # Too large to add up.
+        certifier.level = float(NO_BOUND)
+        return
+    total = placed + _assign(lp, certifier, ceiling, budget)
+    for row in range(len(lp.placed)):
+        column = state.column_of_row[row]
+        certifier.guess[row] = (
+            column if column >= 0 and certifier.matrix[row, column] > 0 else lp.placed[row]
+        )
+    if lp.bound == NO_BOUND:
+        _adopt_duals(lp, certifier, certifier.matrix.shape[1])
+    lp.bound, certifier.level = (
+        min(lp.bound, total // ledger.fineness, NO_BOUND - 1),
+        total / ledger.fineness,
+    )
+    if lp.bound < cutoff:
+        return
 
-    Returns the bound rounded down, the same unrounded, and the count of pairs and
-    links newly ruled out. `guess` receives the assignment as a map.
-    """
-    score, surplus = ints(lp.pairs.shape[1], 0), ints(lp.links.shape[1], 0)
-    pay = ints(len(lp.slot_pair), 0)
-    _score_pairs(lp, certifier, pay, score, surplus)
-    budget.spent[0] += 500 + certifier.matrix.size + 8 * (len(score) + len(surplus)) + 3 * len(pay)
-    total = _assign_scores(lp, certifier, score, budget)
-    state, fineness = certifier.state, certifier.fineness
-    for row in range(len(guess)):
-        column = state.column_of_row[row] if total >= 0 else -1
-        guess[row] = column if column >= 0 and certifier.matrix[row, column] > 0 else lp.placed[row]
-    if total < 0:
-        return NO_BOUND, float(NO_BOUND), 0
-    bound = min(lp.placed_gain + total // fineness, NO_BOUND)
-    if bound < cutoff:
-        return bound, float(bound), 0
-
-    # Forcing a pair lowers the bound by its slack. A link forces two, and forgoes its deficit.
-    room = total - (cutoff - lp.placed_gain) * fineness
-    slack, ruled_out = score, 0
+    # Forcing a pair lowers the bound by its slack.
+    room, slack, live = total - cutoff * ledger.fineness, score, 0
     for pair in range(len(slack)):
-        duals = state.profit[lp.pairs[ROW, pair]] + state.price[lp.pairs[COLUMN, pair]]
-        slack[pair] = duals - score[pair]
-        if slack[pair] > room:
-            lp.pairs[PAIR_ALIVE, pair] = 0
-        ruled_out += 1 - lp.pairs[PAIR_ALIVE, pair]
-    for link in range(len(surplus)):
-        near, far = link_ends(lp, link)
-        if slack[near] + slack[far] - min(0, surplus[link]) > room:
-            lp.links[LINK_ALIVE, link] = 0
-        ruled_out += 1 - lp.links[LINK_ALIVE, link]
-    return bound, lp.placed_gain + total / fineness, ruled_out
+        row, column = layout.pair_row[pair], layout.pair_column[pair]
+        if lp.pair_weight[pair] <= DEAD:
+            slack[pair] = 4 * SATURATED
+        elif lp.placed[row] >= 0:
+            slack[pair] = 0
+        else:
+            slack[pair] = state.profit[row] + state.price[column] - score[pair]
+            lp.pair_weight[pair] = np.float32(DEAD) if slack[pair] > room else lp.pair_weight[pair]
+            live += slack[pair] <= room
+    certifier.live_pairs = live
+    if lp.is_dense:
+        rule_out_dense(lp, grid, ledger, slack, room)
+    else:
+        rule_out_sparse(lp, surplus, slack, room)
+    _retune(problem, lp, slack, _IDLE_SLACK * lp.scale * ledger.fineness)

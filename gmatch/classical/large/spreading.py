@@ -66,7 +66,7 @@ def _best_column(
 
 
 @kernel
-def spread(
+def grow_from_seeds(
     graphs: Adjacencies,
     signatures: Signatures,
     pinned: IntMatrix,

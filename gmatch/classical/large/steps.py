@@ -1,6 +1,6 @@
 """From a soft start to a map: entropic steps, Frank-Wolfe steps, grown maps, then swaps.
 
-Every step signatures for new candidates next to where each node's neighbours have gone, so right
+Every step looks for new candidates next to where each node's neighbours have gone, so right
 matches spread through the graphs.
 """
 
@@ -18,7 +18,7 @@ from gmatch.classical.large.problem import LargeProblem
 from gmatch.classical.large.signatures import new_signatures, signature_start
 from gmatch.classical.large.sinkhorn import candidate_plan
 from gmatch.classical.large.soft import Soft, has_expired, share_of
-from gmatch.classical.large.spreading import Signatures, spread
+from gmatch.classical.large.spreading import Signatures, grow_from_seeds
 
 _ENTROPIC_STEPS = 40
 #: In each of those: the weight of the gains, first and last, and of the last step's weights.
@@ -142,7 +142,9 @@ class Aligner:
         limit = self.budget.spent[0] + _SPREADING_WORK
         for attempt in self._stage(1 if len(pinned) else _SPREADS, 0.7):
             ours = seeds[attempt * columns.shape[1] :]
-            partner = spread(self.problem.graphs, signatures, pinned, ours, self.budget, limit)
+            partner = grow_from_seeds(
+                self.problem.graphs, signatures, pinned, ours, self.budget, limit
+            )
             partner[self.problem.node_gains(self.rows, partner) == -np.inf] = -1
             self._offer(self._filled(partner))
         if self.gain > before:
@@ -171,4 +173,4 @@ class Aligner:
         self._offer(self._filled(partner[:-1]))
 
 
-ALIGNING_KERNELS = edge_support, assign_candidates, spread, make_swaps
+ALIGNING_KERNELS = edge_support, assign_candidates, grow_from_seeds, make_swaps

@@ -3,7 +3,7 @@
 from gmatch.classical.engine import Allowance
 from gmatch.solving.methods.search import Search
 
-LOCAL_ALLOWANCE = Allowance(5e5, 1600.0, 2e8)
+LOCAL_ALLOWANCE = Allowance(1.5e5, 1350.0, 2e8)
 
 
 class Local(Search):

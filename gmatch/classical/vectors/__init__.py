@@ -1,0 +1,1 @@
+"""Explicit vector instructions, which LLVM does not find in these loops by itself."""
