@@ -7,11 +7,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import quadratic_assignment
+from scipy.spatial.distance import pdist, squareform
 
 import gmatch
 from gmatch import Costs, Distance
-from gmatch.classical.large import steps
+from gmatch.classical.budget import Budget
+from gmatch.classical.large import dense, sparse
+from gmatch.classical.large.aligning import align
 from gmatch.packing import large
+from gmatch.packing.comparison import Comparison
 from gmatch.solving.methods.align import Align
 from tests.graphs import LABELS, random_problem
 from tests.oracles import Prices, brute_force, map_cost
@@ -39,8 +44,8 @@ def recovered(found):
 
 
 @settings(max_examples=150)
-@given(seeds, st.booleans(), st.booleans(), st.booleans())
-def test_every_route_gives_a_true_match_on_small_pairs(seed, is_convex, has_table, has_pins):
+@given(seeds, st.sampled_from(["convex", "signatures", "dense"]), st.booleans(), st.booleans())
+def test_every_route_gives_a_true_match_on_small_pairs(seed, route, has_table, has_pins):
     g, h, options = random_problem(seed, smallest=int(has_pins))
     if seed % 3 == 0:
         options["costs"] = Costs(Distance("x", mismatch=1), edge_sub=Distance("x", scale=3))
@@ -48,8 +53,9 @@ def test_every_route_gives_a_true_match_on_small_pairs(seed, is_convex, has_tabl
     truth = brute_force(g, h, Prices(**options), pinned)
     with pytest.MonkeyPatch.context() as patch:
         without_search(patch)
-        patch.setattr(steps, "MOST_NODE_PAIRS", 100 * is_convex)
-        patch.setattr(large, "MOST_QUICK_ENTRIES", 10**6 * has_table)
+        patch.setattr(sparse, "MOST_NODE_PAIRS", 100 * (route == "convex"))
+        patch.setattr(dense, "_LEAST_DENSITY", 0 if route == "dense" else 2)
+        patch.setattr(large, "MOST_QUICK_ENTRIES", 10**6 if has_table else 4)
         patch.setattr(large, "_MOST_BUNDLES", 3)
         if truth < math.inf:
             found = gmatch.match(g, h, "align", pinned=pinned, **options)
@@ -90,12 +96,14 @@ def test_edge_labels_tell_nodes_apart(has_table):
 def test_many_distinct_edges_are_still_searched():
     graph = nx.random_regular_graph(14, 310, seed=1)
     nx.set_edge_attributes(graph, {edge: i for i, edge in enumerate(graph.edges)}, "id")
-    assert gmatch.ged(graph, noisy_copy(graph, 0), edge_label="id") == 0
+    for method in "auto", "align":
+        found = gmatch.match(graph, noisy_copy(graph, 0), method, edge_label="id")
+        assert found.lower_bound == found.upper_bound == 0
 
 
 def test_sizes_alone_can_pass_a_threshold(monkeypatch):
     gmatch.ged(nx.path_graph(3100), nx.path_graph(3100), "align", timeout=0)
-    monkeypatch.delattr(steps, "new_signatures")
+    monkeypatch.delattr(sparse, "new_signatures")
     assert gmatch.ged(nx.path_graph(3100), nx.path_graph(3500), "align", upper_bound=3) == math.inf
 
 
@@ -163,3 +171,48 @@ def test_collections_of_mixed_sizes(tmp_path):
     labels = gmatch.label_pairs(graphs, method="align", out=tmp_path / "labels")
     assert labels.upper.tolist() == np.array(expected)[labels.first, labels.second].tolist()
     assert map_cost(graphs[1], graphs[3], labels.mapping(4), Prices()) == 20
+
+
+def edited_copy(graph, edits, seed):
+    copy, rng = noisy_copy(graph, edits / 2 / graph.size(), seed), random.Random(seed)
+    copy.add_edges_from(rng.sample(list(nx.non_edges(graph)), edits // 2))
+    return copy
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [nx.grid_2d_graph(17, 19), nx.random_regular_graph(4, 300, 2), nx.gnp_random_graph(90, 0.3, 2)],
+    ids=["lattice", "regular", "dense"],
+)
+def test_graphs_that_look_alike_everywhere_are_aligned(graph, monkeypatch):
+    monkeypatch.setattr(Align, "most_searched_nodes", 0)
+    edits = graph.size() // 40 * 2
+    assert gmatch.ged(graph, edited_copy(graph, edits, 3), "align") <= edits
+
+
+@pytest.mark.filterwarnings("ignore::gmatch.InexactWarning")
+def test_the_default_is_no_worse_than_alignment():
+    g = nx.gnp_random_graph(110, 0.4, 5)
+    h = edited_copy(g, 200, 5)
+    assert gmatch.ged(g, h) <= gmatch.ged(g, h, "align") <= 200
+
+
+def test_distance_matrices_are_matched_no_worse_than_by_faq():
+    a, b = (squareform(pdist(np.random.default_rng(seed).random((120, 2)))) for seed in (0, 1))
+    order = quadratic_assignment(
+        a, b, options={"maximize": True, "rng": np.random.default_rng(0)}
+    ).col_ind
+    costs = Costs(edge_sub=Distance("weight"))
+    found = gmatch.match(nx.from_numpy_array(a), nx.from_numpy_array(b), costs=costs)
+    assert found.upper_bound <= np.abs(a - b[order][:, order]).sum() / 2
+
+
+def test_alignment_leaves_the_packed_graphs_as_they_were():
+    graph = nx.random_regular_graph(4, 60, seed=1)
+    pair = Comparison.of([noisy_copy(graph, 0)], [noisy_copy(graph, 0.05, 1)], None, None, Costs())
+    for side in pair.left, pair.right:
+        side.arrays.neighbour.flags.writeable = False
+    budget = Budget(np.zeros(1), np.inf, np.zeros(1, np.int64))
+    before = pair.left.arrays.neighbour.copy()
+    assert (align(large.large_problem(pair, True, 0), budget, 0) >= 0).all()
+    assert (pair.left.arrays.neighbour == before).all()

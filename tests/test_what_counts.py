@@ -20,7 +20,7 @@ from tests.test_against_brute_force import METHODS, check_match
 def without_tables(monkeypatch):
     """Align every pair, as if it had too many classes for a table."""
     monkeypatch.setattr("gmatch.solving.methods.align.Align.fewest_aligned_nodes", 0)
-    monkeypatch.setattr("gmatch.solving.methods.align.has_table", lambda *_: False)
+    monkeypatch.setattr("gmatch.solving.methods.large_pair.has_table", lambda *_: False)
 
 
 def test_every_method_agrees_with_brute_force():

@@ -31,10 +31,10 @@ from gmatch.classical.symmetry.neighbourhoods import Neighbourhoods, new_neighbo
 from gmatch.classical.symmetry.refinement import ISOMORPHISM_WORK, guess_isomorphism
 from gmatch.classical.tree import new_tree, search_tree
 
-#: A larger relaxation takes too much memory.
-_MOST_RELAXED_SIZE = 1_000_000
+#: A relaxation of this size takes about 600 MB.
+MOST_RELAXED_SIZE = 8_500_000
 #: With less work than this for each of its variables, the relaxation is too rough to help.
-_LEAST_RELAXED_WORK = 50
+_LEAST_RELAXED_WORK = 300
 _STARTS_PER_FRESH_ONE = 8
 
 
@@ -134,7 +134,9 @@ def _search(
     starts = int(best.gain > 0)  # A map that was handed in stands for the first fresh start.
     tree, scale = new_tree(problem, budget), typical_gain(problem)
     bound = NO_BOUND
-    if not relaxation_only or problem.node_gain.size == 0:
+    # At high degrees the tree's first bound is so slow that some map must come before it.
+    has_quick_bound = link_count(problem) <= 100 * problem.node_gain.size
+    if has_quick_bound and (not relaxation_only or problem.node_gain.size == 0):
         bound = search_tree(problem, tree, best, budget, 0)
         opening = _opening_turn(problem, (bound - best.cutoff) / scale)
         bound = search_tree(problem, tree, best, budget, _until(budget, limit // 4, opening))
@@ -149,14 +151,14 @@ def _search(
         offer(problem, image, best)
 
     size, twins = _size(problem), (tree.rows.twin, tree.columns.twin)
-    can_relax = size <= _MOST_RELAXED_SIZE and _LEAST_RELAXED_WORK * size < limit
+    can_relax = size <= MOST_RELAXED_SIZE and _LEAST_RELAXED_WORK * size < limit
     # Built on its first turn. Numba has no optional tuples, so a list of one stands in.
     branching = [new_branching(problem, scale, budget) for _ in range(0)]
+    is_first = True
     while bound >= best.cutoff and may_continue(budget, limit):
         gap = (bound - best.cutoff) / scale
-        annealing, branching_tree, relaxing = _turns(
-            problem, gap, can_relax and len(branching) == 0
-        )
+        annealing, branching_tree, relaxing = _turns(problem, gap, is_first)
+        is_first = False
         until = _until(budget, limit, 0.0 if relaxation_only else annealing)
         while bound >= best.cutoff and may_continue(budget, until):
             _try_another_start(problem, neighbourhoods, walk, best, starts, budget)

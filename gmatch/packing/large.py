@@ -1,32 +1,40 @@
 """Packing one pair for alignment, with or without a table of all its classes."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from gmatch.arrays import Floats, Ints, gather_runs, number_rows, run_sums
+from gmatch.arrays import FloatMatrix, Floats, Ints, gather_runs, number_rows, run_sums
 from gmatch.classical.large.candidates import Adjacencies, Adjacency
 from gmatch.classical.large.problem import LargeProblem
 from gmatch.classical.packed import FORBIDDEN, Graphs
 from gmatch.classical.tables import ClassContents
-from gmatch.costs import uses_functions
+from gmatch.costs import Distance, uses_functions
 from gmatch.packing.collection import Packed, both_runs
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.tables import table_entries, tabulate
 
 #: A search needs the table, and so is worth a larger one.
-MOST_QUICK_ENTRIES, _MOST_SEARCHED_ENTRIES = 4_000_000, 25_000_000
-#: Without a full table, each graph's bundles are rounded to this many while searching.
+MOST_QUICK_ENTRIES, MOST_SEARCHED_ENTRIES = 4_000_000, 25_000_000
+#: A table takes about a third of a second for this many entries, and so few take no time at all.
+_ENTRIES_PER_SECOND, _INSTANT_ENTRIES = 2_000_000, 100_000
+#: Without a full table, each graph's bundles are rounded to at most this many while searching.
 _MOST_BUNDLES = 1024
 
 
-def has_table(pair: Comparison, may_search: bool) -> bool:
+def quick_entries(seconds: float, most: int | None = None) -> int:
+    """How large a table may be, with this long to solve a pair."""
+    return int(min(most or MOST_QUICK_ENTRIES, _INSTANT_ENTRIES + _ENTRIES_PER_SECOND * seconds))
+
+
+def has_table(pair: Comparison, most_entries: int) -> bool:
     """Whether every class is priced against every other. Cost functions leave no choice."""
-    most = _MOST_SEARCHED_ENTRIES if may_search else MOST_QUICK_ENTRIES
-    return table_entries(pair.left, pair.right) <= most or uses_functions(pair.costs)
+    return table_entries(pair.left, pair.right) <= most_entries or uses_functions(pair.costs)
 
 
-def large_problem(pair: Comparison, with_table: bool) -> LargeProblem:
+def large_problem(pair: Comparison, with_table: bool, most_entries: int) -> LargeProblem:
     left, right, prices = pair.left, pair.right, pair.prices
     kinds = left.kinds_of_nodes(0), right.kinds_of_nodes(0)
     colours = left.node_kinds.label[kinds[0]], prices[0].their_label[kinds[1]]
@@ -38,7 +46,8 @@ def large_problem(pair: Comparison, with_table: bool) -> LargeProblem:
         def raw_gains(ours: Ints, theirs: Ints) -> Floats:
             return table[classes[0][ours], classes[1][theirs]]
     else:
-        left, right = _with_few_bundles(left), _with_few_bundles(right)
+        most = min(_MOST_BUNDLES, 1 + math.isqrt(most_entries))
+        left, right = _with_few_bundles(left, most), _with_few_bundles(right, most)
         tables = tabulate(left, right, prices)
 
         def raw_gains(ours: Ints, theirs: Ints) -> Floats:
@@ -47,7 +56,23 @@ def large_problem(pair: Comparison, with_table: bool) -> LargeProblem:
     colour = number_rows(np.concatenate(colours)[:, None])[1]
     rows, columns = map(_adjacency, (left.arrays, right.arrays), np.split(colour, left.sizes))
     graphs = Adjacencies(rows, columns, np.float64(tables.precision.unit) * tables.bundles.gain)
-    return LargeProblem(graphs, raw_gains, not with_table or table[1:, 1:].size > 1, pair.pinned)
+    has_preferences = not with_table or table[1:, 1:].size > 1
+    return LargeProblem(graphs, raw_gains, has_preferences, pair.pinned, _weights(pair))
+
+
+def _weights(pair: Comparison) -> Callable[[], list[FloatMatrix]] | None:
+    cost, sides = pair.prices[1].pricing.substitute, (pair.left, pair.right)
+    if not isinstance(cost, Distance):
+        return None
+    vectors = [side.edge_kinds.vectors[cost.attributes] for side in sides]
+
+    def matrix(side: Packed, weight: FloatMatrix) -> FloatMatrix:
+        weights, edges = np.zeros((side.sizes[0], side.sizes[0])), side.edges_of(0)
+        np.add.at(weights, (edges.tail, edges.head), weight[edges.kind, 0])
+        return weights if side.is_directed else weights + weights.T - np.diag(weights.diagonal())
+
+    is_scalar = all(each.shape[1] == 1 for each in vectors)
+    return (lambda: list(map(matrix, sides, vectors))) if is_scalar else None
 
 
 def _adjacency(arrays: Graphs, colour: Ints) -> Adjacency:
@@ -55,24 +80,26 @@ def _adjacency(arrays: Graphs, colour: Ints) -> Adjacency:
 
     # Transposing is a counting sort, which lists each node's arcs by their heads.
     shape = len(colour), len(colour)
-    arcs = csr_array((np.arange(len(arrays.neighbour)), arrays.neighbour, arrays.arc_start), shape)
+    arcs = csr_array(
+        (np.arange(len(arrays.neighbour)), arrays.neighbour, arrays.arc_start), shape, copy=True
+    )
     backwards = arcs.tocsc()
     back_class = np.empty_like(arrays.arc_class)
     back_class[backwards.tocsr().data] = arrays.arc_class[backwards.data]
     return Adjacency(arrays.arc_start, arrays.neighbour, arrays.arc_class, back_class, colour)
 
 
-def _with_few_bundles(packed: Packed) -> Packed:
+def _with_few_bundles(packed: Packed, most: int) -> Packed:
     """Only the edges, with each bundle replaced by the nearest of a sample."""
     classes, kinds = replace(packed.classes, nodes=np.zeros((1, 3), np.int64)), packed.edge_kinds
-    if packed.bundle_count <= _MOST_BUNDLES:
+    if packed.bundle_count <= most:
         return replace(packed, classes=classes)
     vectors = np.column_stack([np.ones(len(kinds)), kinds.label, *kinds.vectors.values()])
     # So far apart that a bundle stands in for one with other labels only as a last resort.
     vectors[:, 1] *= 10 * np.abs(vectors[:, 2:]).max(initial=1)
     sums = [run_sums(column[classes.edge_kinds], classes.edge_start) for column in vectors.T]
     points = [each[way::2] for each in sums for way in (0, 1) if np.ptp(each[2 + way :: 2]) > 0]
-    sample = np.linspace(1, packed.bundle_count - 1, _MOST_BUNDLES).astype(np.int64)
+    sample = np.linspace(1, packed.bundle_count - 1, most).astype(np.int64)
     if len(points) == 1:  # One weight, as is usual.
         sample = sample[np.argsort(points[0][sample])]
         levels = points[0][sample]

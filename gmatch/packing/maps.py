@@ -105,7 +105,7 @@ def _pair_parallel(prices: _OrientedPrices, ours: Ints, theirs: Ints) -> Ints:
 def map_cost(pair: Comparison, partner: Ints) -> float:
     """For a comparison of just two graphs."""
     costs = pair_nodes(pair, 0, 0, partner).cost, pair_edges(pair, 0, 0, partner).cost
-    return math.fsum(cost for each in costs for cost in each[each > 0].tolist())
+    return math.fsum(np.concatenate(costs).tolist())
 
 
 def bound_by_sizes(pair: Comparison) -> float:

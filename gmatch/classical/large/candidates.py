@@ -116,6 +116,15 @@ def _gain_at(graphs: Adjacencies, partner: Ints, class_to: Ints, i: int, j: int)
     return gain
 
 
+@kernel
+def map_support(graphs: Adjacencies, partner: Ints) -> Floats:
+    """What each row's edges gain under a map."""
+    class_to, support = ints(len(graphs.columns.colour) + 1, 0), floats(len(partner), 0.0)
+    for i in range(len(partner)):
+        support[i] = _gain_at(graphs, partner, class_to, i, partner[i])
+    return support
+
+
 @step
 def _joint_gain(graphs: Adjacencies, partner: Ints, class_to: Ints, i: int, k: int) -> float:
     """What the edges of two rows gain, with an edge between them counted once."""

@@ -8,29 +8,23 @@ optimum lies near the true map wherever the graphs are alike (Lyzinski et al. 20
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.linalg import svds
 
-from gmatch.arrays import Floats
+from gmatch.arrays import SingleMatrix
 from gmatch.classical.budget import Budget
-from gmatch.classical.large.candidates import Adjacencies, Adjacency
+from gmatch.classical.large.factors import Factor
 from gmatch.classical.large.problem import LargeProblem
 from gmatch.classical.large.sinkhorn import dense_plan
-from gmatch.classical.large.soft import WIDTH, Soft, has_expired, highest
+from gmatch.classical.large.soft import has_expired
 
 MOST_NODE_PAIRS = 9_000_000
 _STEPS, _STEP_SIZE, _MOMENTUM = 70, 0.05, 0.9
-_MOST_FACTORS = 4
-#: Past this, finding only the leading factors is quicker than finding them all.
-_MOST_DENSE_SIDE = 50
 _ROWS_AT_ONCE = 64
 _WORST_NODE_GAIN = -50.0
 
 
-def convex_start(problem: LargeProblem, budget: Budget) -> Soft:
+def convex_plan(problem: LargeProblem, factors: list[Factor], budget: Budget) -> SingleMatrix:
     """Mirror descent with momentum. Hubs are stiff, so each row and column has its own step."""
     n, m = problem.n, problem.m
-    factors = _adjacencies(problem.graphs)
     gains = problem.node_gains(np.arange(n)[:, None], np.arange(m))
     gains = (gains - gains.max(1, keepdims=True).clip(0)).clip(_WORST_NODE_GAIN).astype(np.float32)
     logits, velocity = np.where(gains == _WORST_NODE_GAIN, gains, 0), np.zeros_like(gains)
@@ -54,8 +48,7 @@ def convex_start(problem: LargeProblem, budget: Budget) -> Soft:
         done = max(step / _STEPS, (budget.clock[0] - began) / allowed if allowed < np.inf else 0)
         logits += velocity * np.float32(_STEP_SIZE * np.clip(2 - 2 * done, 0, 1))
         plan = dense_plan(logits)
-    columns = highest(plan, WIDTH)
-    return Soft(columns, np.take_along_axis(plan, columns, 1).astype(np.float64))
+    return plan
 
 
 def _descend(descent: np.ndarray, plan: np.ndarray, ours: Any, theirs: Any) -> None:
@@ -67,31 +60,3 @@ def _descend(descent: np.ndarray, plan: np.ndarray, ours: Any, theirs: Any) -> N
         residual[rows] -= (transposed @ plan[rows].T).T
         descent[rows] += (theirs @ residual[rows].T).T
     descent -= ours.T @ residual
-
-
-def _adjacencies(graphs: Adjacencies) -> list[tuple[Any, Any]]:
-    """Pairs of weighted adjacency matrices, whose products add up to about the arcs' gains."""
-    shares = [
-        np.sqrt(np.bincount(graph.arc_class, minlength=size) / max(1, len(graph.arc_class)))
-        for graph, size in zip((graphs.rows, graphs.columns), graphs.arc_gain.shape, strict=True)
-    ]
-    table = shares[0][:, None] * graphs.arc_gain * shares[1]
-    if min(table.shape) > _MOST_DENSE_SIDE and table.any():
-        left, values, right = svds(table, _MOST_FACTORS, v0=np.ones(min(table.shape)))
-        left, values, right = left[:, ::-1], values[::-1], right[::-1]
-    else:
-        left, values, right = np.linalg.svd(table, full_matrices=False)
-    count = min(_MOST_FACTORS, np.count_nonzero(values > values[0] / 20))
-    ours = left.T[:count] * np.sqrt(values[:count, None]) / shares[0].clip(1e-9)
-    theirs = right[:count] * np.sqrt(values[:count, None]) / shares[1].clip(1e-9)
-    return [
-        (_matrix(graphs.rows, a), _matrix(graphs.columns, b))
-        for a, b in zip(ours, theirs, strict=True)
-    ]
-
-
-def _matrix(graph: Adjacency, weight_of_class: Floats) -> Any:
-    size = len(graph.colour)
-    weights = weight_of_class[graph.arc_class].astype(np.float32)
-    matrix = csr_array((weights, graph.neighbour, graph.arc_start), (size, size))
-    return matrix.toarray() if len(weights) > size * size / 30 else matrix

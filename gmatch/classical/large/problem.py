@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gmatch.arrays import Floats, IntMatrix, Ints
+from gmatch.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from gmatch.classical.large.candidates import Adjacencies
 
 #: In typical edge gains. This keeps sums of gains well inside 64 bits once they are rounded.
@@ -20,8 +20,13 @@ class LargeProblem:
         raw_gains: Callable[[Ints, Ints], Floats],
         has_node_preferences: bool,
         pinned: IntMatrix,
+        weights: Callable[[], list[FloatMatrix]] | None,
     ) -> None:
-        """`graphs` has the first graph as its rows, and `raw_gains` takes nodes in that order."""
+        """`graphs` has the first graph as its rows, and `raw_gains` takes nodes in that order.
+
+        `weights` gives both graphs' matrices, in that order, if edges are compared by one number.
+        """
+        self.weights = weights
         rows, columns, arc_gain = graphs.rows, graphs.columns, graphs.arc_gain
         self.flipped = len(rows.colour) > len(columns.colour)
         self.has_node_preferences, self.pinned, self._raw_gains = (

@@ -1,11 +1,12 @@
 """The start for larger graphs: for each row, the columns whose surroundings look most alike."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from gmatch.arrays import Floats
 from gmatch.classical.budget import Budget
 from gmatch.classical.large.candidates import Adjacencies
+from gmatch.classical.large.patches import adjacency_matrix
 from gmatch.classical.large.problem import LargeProblem
 from gmatch.classical.large.soft import WIDTH, Soft, has_expired, highest
 from gmatch.classical.large.spreading import Signatures
@@ -13,6 +14,9 @@ from gmatch.classical.large.spreading import Signatures
 _BLOCK_ENTRIES = 2_000_000
 _FEATURES, _HOPS = 16, 4
 _SHARPNESS = 3.0
+#: Cycles are counted along walks, until they reach this many nodes: from each node, and in all.
+_MOST_REACHED, _MOST_WALKS = 100, 1_500_000
+_LONGEST_WALK = 8
 
 
 def signature_start(problem: LargeProblem, signatures: Signatures, budget: Budget) -> Soft:
@@ -41,10 +45,7 @@ def new_signatures(pair: Adjacencies, seed: int) -> Signatures:
     graphs, rng = (pair.rows, pair.columns), np.random.default_rng(seed)
     colours = rng.normal(size=(max(graph.colour.max() for graph in graphs) + 1, _FEATURES))
     sizes = [len(graph.colour) for graph in graphs]
-    adjacencies = [
-        csr_array((np.ones(len(graph.neighbour)), graph.neighbour, graph.arc_start), (size, size))
-        for graph, size in zip(graphs, sizes, strict=True)
-    ]
+    adjacencies = list(map(adjacency_matrix, graphs))
     degree = np.concatenate([np.diff(graph.arc_start) for graph in graphs])[:, None]
     spread = np.sqrt(degree) / max(np.sqrt(degree).std(), 1e-9)
     waves = np.sin(spread * rng.normal(size=_FEATURES) * 1.5 + rng.uniform(0, 7, _FEATURES))
@@ -63,6 +64,39 @@ def new_signatures(pair: Adjacencies, seed: int) -> Signatures:
     return ours, theirs
 
 
+def cycle_signatures(pair: Adjacencies) -> Signatures:
+    """How many short cycles lie at and around each node: all there is to go by at even degrees.
+
+    Two walks that never turn back, and meet, close a cycle.
+    """
+    adjacencies = list(map(adjacency_matrix, (pair.rows, pair.columns)))
+    degrees = [adjacency.sum(1) for adjacency in adjacencies]
+    walks, counts = [(0 * a, a) for a in adjacencies], [[0 * degree] for degree in degrees]
+    for length in range(1, _LONGEST_WALK):
+        steps = max(now.astype(bool).sum(0) @ d for (_, now), d in zip(walks, degrees, strict=True))
+        reached = max(now.nnz / now.shape[0] for _, now in walks)
+        if steps > 4 * _MOST_WALKS or reached > _MOST_REACHED or walks[0][1].max() > 50:
+            break
+        for side, (adjacency, degree) in enumerate(zip(adjacencies, degrees, strict=True)):
+            before, now = walks[side]
+            turning = diags_array(degree - 1) @ before if length > 1 else diags_array(degree)
+            after = adjacency @ now - turning
+            counts[side] += [now.multiply(after).sum(1), (after.power(2) - after).sum(1) / 2]
+            walks[side] = now, after
+    signatures = []
+    for adjacency, degree, columns in zip(adjacencies, degrees, counts, strict=True):
+        own = np.sqrt(np.column_stack(columns))
+        own = (own - own.mean(0)) / own.std(0).clip(0.2)
+        around = adjacency @ own / degree.clip(1)[:, None]
+        signatures.append(np.hstack([own, 1.5 * around]).astype(np.float32))
+    return signatures[0], signatures[1]
+
+
+def blended(*weighted: tuple[float, Signatures]) -> Signatures:
+    ours, theirs = (np.hstack([w * each[side] for w, each in weighted]) for side in (0, 1))
+    return ours, theirs
+
+
 def _edge_features(graphs: Adjacencies, rng: np.random.Generator) -> Floats | float:
     """What each node's edges are like. A column arc passes for the row arc that suits it best."""
     by_class = graphs.arc_gain @ rng.normal(size=(graphs.arc_gain.shape[1], _FEATURES))
@@ -77,5 +111,7 @@ def _edge_features(graphs: Adjacencies, rng: np.random.Generator) -> Floats | fl
     ):
         arcs = np.ones(len(graph.arc_class)), graph.arc_class, graph.arc_start
         degree = np.diff(graph.arc_start).clip(1)[:, None]
-        sums.append(csr_array(arcs, (len(degree), len(features))) @ features / np.sqrt(degree))
+        sums.append(
+            csr_array(arcs, (len(degree), len(features)), copy=True) @ features / np.sqrt(degree)
+        )
     return np.concatenate(sums)

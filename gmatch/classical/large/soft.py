@@ -21,6 +21,11 @@ class Soft(NamedTuple):
         return cls(partner[:, None].copy(), np.ones((len(partner), 1)))
 
     @classmethod
+    def of_plan(cls, plan: np.ndarray) -> "Soft":
+        columns = highest(plan, WIDTH)
+        return cls(columns, np.take_along_axis(plan, columns, 1).astype(np.float64))
+
+    @classmethod
     def heaviest(cls, columns: Ints, weights: Floats) -> "Soft":
         kept = highest(weights, WIDTH)
         return cls(np.take_along_axis(columns, kept, 1), np.take_along_axis(weights, kept, 1))

@@ -19,14 +19,27 @@ Signatures = tuple[SingleMatrix, SingleMatrix]
 
 #: Beside an edge's gain of about 1: what equal labels add, and at most what unlike signatures take.
 _LABEL_WEIGHT, _SIGNATURE_WEIGHT = 0.4, 0.3
+#: What an edge to a placed node takes away, if the other graph lacks it.
+_CLASH_WEIGHT = 0.4
 
 
 @record
 class _Front:
     partner: Ints
     is_taken: Ints
+    #: By column: how many of its neighbours are taken.
+    taken_around: Ints
     #: Scratch by column, all 0 between uses.
     support: Floats
+    shared: Ints
+
+
+@step
+def _place(graphs: Adjacencies, front: _Front, i: int, j: int) -> None:
+    columns = graphs.columns
+    front.partner[i], front.is_taken[j] = j, 1
+    for other in columns.neighbour[columns.arc_start[j] : columns.arc_start[j + 1]]:
+        front.taken_around[other] += 1
 
 
 @step
@@ -35,20 +48,26 @@ def _best_column(
 ) -> tuple[int, float]:
     """The free column that suits row i's placed neighbours best, or -1, and how sure that is."""
     rows, columns, support = graphs.rows, graphs.columns, front.support
-    best, highest, second = -1, 0.0, 0.0
+    best, highest, second, placed = -1, -np.inf, -np.inf, 0
     for is_adding in (True, False):
         for arc in range(rows.arc_start[i], rows.arc_start[i + 1]):
             image = front.partner[rows.neighbour[arc]]
             budget.spent[0] += 1
             if image < 0:
                 continue
+            placed += is_adding
             for other in range(columns.arc_start[image], columns.arc_start[image + 1]):
                 j = columns.neighbour[other]
                 budget.spent[0] += 3
                 if is_adding and not front.is_taken[j]:
                     support[j] += graphs.arc_gain[rows.back_class[arc], columns.arc_class[other]]
-                elif support[j] > 0:
-                    score, support[j] = support[j], 0.0
+                    front.shared[j] += 1
+                elif front.shared[j] > 0:
+                    clashes = placed + front.taken_around[j] - 2 * front.shared[j]
+                    score, support[j], front.shared[j] = support[j], 0.0, 0
+                    if score <= 0:
+                        continue
+                    score -= _CLASH_WEIGHT * clashes / np.sqrt(placed)
                     score += _LABEL_WEIGHT * (rows.colour[i] == columns.colour[j])
                     if score + _SIGNATURE_WEIGHT <= second:
                         continue
@@ -62,7 +81,7 @@ def _best_column(
                     second = max(second, min(score, highest))
                     if score > highest:
                         best, highest = j, score
-    return best, highest - second / 2
+    return best, highest - max(0.0, second) / 2
 
 
 @kernel
@@ -83,13 +102,13 @@ def grow_from_seeds(
     rows = graphs.rows
     n, m = len(rows.colour), len(graphs.columns.colour)
     partner, is_taken = ints(n, -1), ints(m, 0)
-    front = _Front(partner, is_taken, floats(m, 0.0))
+    front = _Front(partner, is_taken, ints(m, 0), floats(m, 0.0), ints(m, 0))
     # Entries are (-sureness, age, row, column). Only a row's newest one counts.
     heap = [(-np.inf, 0, i, j) for i, j in pinned]
     heapq.heapify(heap)
     newest, age, next_seed = ints(n, 0), 0, 0
     for i, j in pinned:
-        partner[i], is_taken[j] = j, 1
+        _place(graphs, front, i, j)
     free_row = free_column = 0
     while may_continue(budget, limit):
         if heap:
@@ -110,7 +129,7 @@ def grow_from_seeds(
                 free_column += 1
             i, j = free_row, free_column
         if partner[i] < 0 and not is_taken[j]:
-            partner[i], is_taken[j] = j, 1
+            _place(graphs, front, i, j)
         # A row that has lost its column chooses again. A placed one lets its neighbours choose.
         first, last = (rows.arc_start[i], rows.arc_start[i + 1]) if partner[i] == j else (0, 1)
         for arc in range(first, last):
