@@ -111,17 +111,5 @@ def near_copies(_folder):
     )
 
 
-def timeouts(_folder):
-    for size, degree in (60, 15), (200, 2.2), (600, 2.2), (2000, 3), (300, 100):
-        g, h = gmatch.generate.random_graphs(2, size, mean_degree=degree)
-        gmatch.label_pairs([g, h], method="exact", timeout=0)
-        overruns = []
-        for timeout in 0.01, 0.05, 0.2, 1:
-            start = time.perf_counter()
-            gmatch.label_pairs([g, h], method="exact", timeout=timeout, **LABELS)
-            overruns.append(f"{timeout} s + {(time.perf_counter() - start - timeout) * 1e3:.0f} ms")
-        print(f"timeouts, {size} nodes of degree {degree}: {', '.join(overruns)}")
-
-
 if __name__ == "__main__":
-    run_parts(__doc__, [published, nci, local, iam, imdb, near_copies, timeouts])
+    run_parts(__doc__, [published, nci, local, iam, imdb, near_copies])

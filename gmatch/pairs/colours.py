@@ -53,6 +53,6 @@ def distance_hash(graphs: Graphs, graph: int, colours: Hashes) -> np.uint64:
     first, stop = graphs.node_start[graph : graph + 2]
     start, size = graphs.arc_start[first : stop + 1], stop - first
     heads = graphs.neighbour[start[0] : start[-1]]
-    adjacency = csr_array((np.ones(len(heads)), heads, start - start[0]), (size, size))
+    adjacency = csr_array((np.ones(len(heads)), heads, start - start[0]), (size, size), copy=True)
     hops = np.minimum(shortest_path(adjacency, unweighted=True), size)
     return mixed(mixed(mixed(hops) ^ colours[first:stop]).sum(axis=1)).sum()

@@ -9,9 +9,11 @@ from gmatch.arrays import IntMatrix, Ints
 from gmatch.classical.budget import Budget
 from gmatch.classical.large.candidates import make_swaps, map_support
 from gmatch.classical.large.problem import LargeProblem
-from gmatch.classical.large.soft import Soft, has_expired, share_of
+from gmatch.classical.large.soft import Soft, has_expired, has_time, share_of
 
 _SWEEPS = 30
+#: About what one step takes.
+_SECONDS_PER_ROW = 2e-6
 _STAGE_WORK = 20_000_000_000
 
 
@@ -69,10 +71,13 @@ class Aligner(ABC):
     def _stage(self, steps: int, share: float = 1.0) -> Iterator[int]:
         """Counts up to `steps`, while this share of the time and a stage's work last."""
         budget, limit = share_of(self.budget, share), self.budget.spent[0] + _STAGE_WORK
+        seconds = _SECONDS_PER_ROW * self.problem.n
         for step in range(steps):
-            if has_expired(budget) or budget.spent[0] > limit:
+            began = float(budget.clock[0])
+            if has_expired(budget) or not has_time(self.budget, seconds) or budget.spent[0] > limit:
                 return
             yield step
+            seconds = float(budget.clock[0]) - began
 
     def _swap(self) -> None:
         """Move a row to a candidate, and its holder to the row's old place, while that gains."""

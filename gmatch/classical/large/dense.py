@@ -11,7 +11,7 @@ from gmatch.classical.large.aligner import Aligner
 from gmatch.classical.large.convex import MOST_NODE_PAIRS, convex_plan
 from gmatch.classical.large.factors import Factor, factorised
 from gmatch.classical.large.problem import LargeProblem
-from gmatch.classical.large.soft import WIDTH, Soft, has_expired, highest, share_of
+from gmatch.classical.large.soft import WIDTH, Soft, has_expired, has_time, highest, share_of
 
 _LEAST_DENSITY = 0.1
 _LEAST_FACTOR = 0.002
@@ -21,6 +21,8 @@ _MOST_CONVEX_WORK = 5e8
 _WORST_NODE_GAIN = -1e6
 #: For each node cubed. It cannot be stopped half way.
 _FAQ_SECONDS = 3e-8
+#: Likewise, for the first step here.
+_PRODUCT_SECONDS = 1e-9
 
 
 def is_dense(problem: LargeProblem) -> bool:
@@ -40,6 +42,8 @@ class DenseAligner(Aligner):
 
     def _explore(self) -> None:
         n, m = self.problem.n, self.problem.m
+        if not has_time(self.budget, _PRODUCT_SECONDS * n * m * m):
+            return
         self._frank_wolfe(self._first_plan(), 0.4)
         # Every map of two complete graphs gains the same by the first factor, all but a constant.
         is_complete = len(self.problem.sides[1].neighbour) == m * (m - 1)
@@ -49,8 +53,8 @@ class DenseAligner(Aligner):
 
     def _first_plan(self) -> SingleMatrix:
         """SciPy's FAQ is what people use on weighted graphs, so we begin where that ends."""
-        problem, seconds = self.problem, self.budget.deadline - self.budget.clock[0]
-        if problem.weights is None or _FAQ_SECONDS * problem.m**3 > seconds / 2:
+        problem = self.problem
+        if problem.weights is None or not has_time(self.budget, 2 * _FAQ_SECONDS * problem.m**3):
             return np.full((problem.n, problem.m), 1 / problem.m, np.float32)
         ours, theirs = problem.weights()[:: -1 if problem.flipped else 1]
         found = quadratic_assignment(
@@ -91,6 +95,8 @@ class DenseAligner(Aligner):
             plan, support = plan + length * direction, support + length * change
 
     def _swap_candidates(self, now: Soft) -> IntMatrix:
+        if not has_time(self.budget, _PRODUCT_SECONDS * self.problem.n * self.problem.m**2 / 2):
+            return now.columns
         partner, is_placed = now.columns[:, 0], now.columns[:, 0] >= 0
         change = self._node_gains + self._support(self._vertex(partner))
         change -= (change[self.rows, partner] * is_placed)[:, None]

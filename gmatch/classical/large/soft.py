@@ -8,8 +8,8 @@ import numpy as np
 from gmatch.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from gmatch.classical.budget import Budget
 
-#: How many candidates each row keeps.
-WIDTH = 12
+#: How many candidates each row keeps; and of a whole plan, whose small shares are worth more.
+WIDTH, _PLAN_WIDTH = 12, 32
 
 
 class Soft(NamedTuple):
@@ -22,13 +22,13 @@ class Soft(NamedTuple):
 
     @classmethod
     def of_plan(cls, plan: np.ndarray) -> "Soft":
-        columns = highest(plan, WIDTH)
+        columns = highest(plan, _PLAN_WIDTH)
         return cls(columns, np.take_along_axis(plan, columns, 1).astype(np.float64))
 
-    @classmethod
-    def heaviest(cls, columns: Ints, weights: Floats) -> "Soft":
-        kept = highest(weights, WIDTH)
-        return cls(np.take_along_axis(columns, kept, 1), np.take_along_axis(weights, kept, 1))
+    def succeeded_by(self, columns: Ints, weights: Floats) -> "Soft":
+        """The heaviest of these candidates, in as wide a list."""
+        kept = highest(weights, max(WIDTH, self.columns.shape[1]))
+        return Soft(np.take_along_axis(columns, kept, 1), np.take_along_axis(weights, kept, 1))
 
 
 def highest(scores: np.ndarray, count: int) -> Ints:
@@ -39,6 +39,11 @@ def highest(scores: np.ndarray, count: int) -> Ints:
 
 def has_expired(budget: Budget) -> bool:
     return bool(budget.clock[0] >= budget.deadline)
+
+
+def has_time(budget: Budget, seconds: float) -> bool:
+    """For a step in NumPy, which cannot be stopped half way."""
+    return bool(budget.clock[0] + seconds < budget.deadline)
 
 
 def share_of(budget: Budget, share: float) -> Budget:

@@ -23,7 +23,7 @@ from gmatch.classical.large.signatures import (
     signature_start,
 )
 from gmatch.classical.large.sinkhorn import candidate_plan
-from gmatch.classical.large.soft import WIDTH, Soft, has_expired, share_of
+from gmatch.classical.large.soft import Soft, has_time, share_of
 from gmatch.classical.large.spreading import Signatures, grow_from_seeds
 
 _ENTROPIC_STEPS = 40
@@ -33,26 +33,30 @@ _NEW_WEIGHT = 1e-3
 _NEW_CANDIDATES = 12
 _FRANK_WOLFE_STEPS = 20
 _LEAST_FACTOR = 0.05
+#: The least time that makes each worth beginning: for each node, and for each pair of nodes.
+_SIGNATURE_SECONDS, _CYCLE_SECONDS, _CONVEX_SECONDS = 1.2e-5, 1e-4, 1.5e-7
 _SEEDS, _PATCHES, _SPREADING_WORK = 6, 16, 3_000_000_000
 _CORE_SHARES = [0.5, 0.8, 0.3, 0.65, 0.15, 0.9] * 2
 #: As a share of the edges.
 _NEAR = 0.1
-_LEAST_WEIGHT = 0.01
+_LEAST_WEIGHT = 0.005
 _ROUNDING = 1 << 20
 
 
 class SparseAligner(Aligner):
     def _explore(self) -> None:
-        problem = self.problem
+        problem, node_pairs = self.problem, self.problem.n * self.problem.m
+        if not has_time(self.budget, _SIGNATURE_SECONDS * problem.m):
+            return
         budget, signatures = share_of(self.budget, 0.5), new_signatures(problem.graphs, self.seed)
-        if problem.n * problem.m <= MOST_NODE_PAIRS:
+        if node_pairs <= MOST_NODE_PAIRS and has_time(budget, _CONVEX_SECONDS * node_pairs):
             factors = factorised(problem.graphs, _LEAST_FACTOR)
             starts = [Soft.of_plan(convex_plan(problem, factors, budget))]
             maps = [self._frank_wolfe(starts[0])]
         else:
             starts = [signature_start(problem, signatures, budget)]
             maps = [self._frank_wolfe(self._sharpen(starts[0]))]
-        if self._has_even_degrees() and not has_expired(self.budget):
+        if self._has_even_degrees() and has_time(self.budget, _CYCLE_SECONDS * problem.m):
             signatures = blended((0.3, signatures), (0.6, cycle_signatures(problem.graphs)))
             starts.append(signature_start(problem, signatures, share_of(self.budget, 0.3)))
             maps.append(self._frank_wolfe(self._sharpen(starts[1])))
@@ -81,7 +85,7 @@ class SparseAligner(Aligner):
             weights = np.pad(soft.weights, [(0, 0), (0, _NEW_CANDIDATES)]) + _NEW_WEIGHT
             logits = sharpness[step] * (nodes + support) + _MEMORY * np.log(weights)
             logits -= np.abs(ours[:, None] - theirs[columns])
-            soft = Soft.heaviest(columns, candidate_plan(columns, logits, self.problem.m))
+            soft = soft.succeeded_by(columns, candidate_plan(columns, logits, self.problem.m))
         return soft
 
     def _frank_wolfe(self, soft: Soft) -> Ints:
@@ -102,11 +106,13 @@ class SparseAligner(Aligner):
                 break
             curve = self._gains(partner)[1] - (support * (vertex - weights / 2)).sum()
             length = 1.0 if curve >= 0 else min(1.0, -slope / (2 * curve))
-            soft = Soft.heaviest(columns, weights + length * (vertex - weights))
+            soft = soft.succeeded_by(columns, weights + length * (vertex - weights))
         return partner
 
     def _spread(self, starts: list[Soft], maps: list[Ints], signatures: Signatures) -> None:
         """Grow maps from the starts' surest pairs, the maps' patches, and the best one's core."""
+        if not has_time(self.budget, _SIGNATURE_SECONDS * self.problem.n / 4):
+            return
         problem, before = self.problem, self.gain
         grown: list[Ints] = []
         adjacency, limit = (
@@ -119,8 +125,8 @@ class SparseAligner(Aligner):
             return Patches(adjacency, partner, map_support(self.problem.graphs, partner))
 
         def beginnings() -> Iterator[IntMatrix]:
-            for each in seeds:
-                yield from each[: _SEEDS * WIDTH : WIDTH, None]
+            for start, each in zip(starts, seeds, strict=True):
+                yield from each[:: start.columns.shape[1], None][:_SEEDS]
             # Growing suits these graphs only if it has come near to the other steps.
             if max(gains) > before - _NEAR * adjacency.nnz / 2:
                 for partner in maps:
