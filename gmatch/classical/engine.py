@@ -18,7 +18,7 @@ from gmatch.classical.answers import (
     store_answer,
     threshold_floor,
 )
-from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue
+from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue, read_clock
 from gmatch.classical.heuristics.annealing import Walk, anneal, jump_to, new_walk, typical_gain
 from gmatch.classical.heuristics.growing import grow, hint_by_neighbourhoods, new_leads, uproot
 from gmatch.classical.jit import allocating_step, kernel, record, stage, step
@@ -35,6 +35,8 @@ from gmatch.classical.tree import new_tree, search_tree
 MOST_RELAXED_SIZE = 8_500_000
 #: With less work than this for each of its variables, the relaxation is too rough to help.
 _LEAST_RELAXED_WORK = 300
+#: Nor is it begun with less time than this, since its longer steps cannot be stopped half way.
+_LEAST_RELAXED_SECONDS = 1.5e-7
 _STARTS_PER_FRESH_ONE = 8
 
 
@@ -152,6 +154,7 @@ def _search(
 
     size, twins = _size(problem), (tree.rows.twin, tree.columns.twin)
     can_relax = size <= MOST_RELAXED_SIZE and _LEAST_RELAXED_WORK * size < limit
+    can_relax &= read_clock(budget.clock) + _LEAST_RELAXED_SECONDS * size < budget.deadline
     # Built on its first turn. Numba has no optional tuples, so a list of one stands in.
     branching = [new_branching(problem, scale, budget) for _ in range(0)]
     is_first = True
