@@ -118,3 +118,69 @@ def test_chamfer_bounds_the_assignment_from_below(costs):
 def test_bad_options(costs, options, message):
     with pytest.raises(ValueError, match=message):
         sinkhorn(costs, N, M, **{"strength": 0.1, **options})
+
+
+@each_matrix
+@pytest.mark.parametrize("unroll", [False, True])
+@pytest.mark.parametrize("shape", [(), (len(SIZES),)])
+def test_gradient_of_the_strength(costs, matrix, unroll, shape):
+    costs.substitute[0, 1, 2], costs.substitute[1, :, 2:] = torch.inf, torch.nan
+
+    def outputs(strength):
+        value, plan = sinkhorn(costs, N, M, strength, matrix=matrix, iterations=80, unroll=unroll)
+        return (value, *plan) if unroll else value
+
+    strength = (0.6 + torch.rand(shape, dtype=torch.float64)).requires_grad_()
+    assert torch.autograd.gradcheck(outputs, [strength], fast_mode=True)
+
+
+@each_matrix
+def test_the_slope_in_the_strength_is_the_entropy_of_pots_plan(costs, matrix):
+    strengths = torch.full((len(SIZES),), 0.4, dtype=torch.float64, requires_grad=True)
+    sinkhorn(costs, N, M, strengths, matrix=matrix, iterations=500)[0].sum().backward()
+    for index, slope in enumerate(strengths.grad):
+        cost = dense(costs, index, matrix)
+        plan = ot.sinkhorn(*[np.ones(len(cost))] * 2, cost, 0.4, stopThr=1e-12)
+        assert slope.item() == pytest.approx(xlogy(plan, plan).sum(), abs=1e-6)
+
+
+@each_matrix
+def test_convergence_is_reported(costs, matrix):
+    _, plan, early = sinkhorn(costs, N, M, 0.05, matrix=matrix, iterations=2, report=True)
+    missed = (plan.substitute.sum(2) + plan.delete - 1).abs() * (torch.arange(4) < N[:, None])
+    assert (early.error >= missed.amax(1) - 1e-12).all()
+    assert early.iterations == 2
+    assert not early.converged[0]
+
+    options = {"matrix": matrix, "iterations": 5000, "tolerance": 1e-8, "report": True}
+    _, plan, late = sinkhorn(costs, N, M, 0.5, **options)
+    assert late.converged.all()
+    assert late.iterations < 1000
+    np.testing.assert_allclose(plan.substitute[0].sum(1) + plan.delete[0], 1, atol=1e-8)
+
+
+def test_a_problem_without_a_solution_has_not_converged(costs):
+    costs.substitute[2, :, 1:] = torch.inf
+    report = sinkhorn(costs, N, M, 0.5, matrix="cropped", iterations=300, report=True)[2]
+    assert report.converged.tolist() == [index != 2 for index in range(len(SIZES))]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda c: (c, N + 1, M, 0.1), r"n\[0\] is 5.* from 0 to 4"),
+        (lambda c: (c, N, M - 1, 0.1), r"m\[6\] is -1"),
+        (lambda c: (c, N / 3, M, 0.1), "whole number"),
+        (lambda c: (c, N[:3], M, 0.1), r"n must .* 7 problems.* \[3\]"),
+        (lambda c: (c, N, M, torch.ones(2)), r"strength must .* \[2\]"),
+        (lambda c: (c, N, M, torch.zeros(7)), "strength must be positive"),
+        (lambda c: (c, N, M, torch.tensor(torch.nan)), "strength must be positive"),
+        (lambda c: (c._replace(delete=c.insert), N, M, 0.1), r"delete .* \[7, 4\].* not \[7, 5\]"),
+        (lambda c: (c._replace(substitute=c.delete), N, M, 0.1), r"substitute .* not \[7, 4\]"),
+        (lambda c: (c._replace(delete=c.delete.long()), N, M, 0.1), "floating-point"),
+        (lambda c: (c.substitute, N, M, 0.1), "three tensors"),
+    ],
+)
+def test_bad_sizes_are_named(costs, change, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        sinkhorn(*change(costs))

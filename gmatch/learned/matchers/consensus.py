@@ -20,7 +20,7 @@ from gmatch.learned.matchers.base import (
     pair_mask,
 )
 from gmatch.learned.options import check_counts, choose
-from gmatch.learned.plans.dense import MATRICES, Blocks, sinkhorn
+from gmatch.learned.plans.dense import MATRICES, Blocks, entropic_assignment
 from gmatch.learned.plans.sparse import (
     SparsePlan,
     checked_candidates,
@@ -151,9 +151,10 @@ class Consensus(Matcher):
     def _plan(self, costs: Blocks, graphs: GraphBatch, first: Tensor, second: Tensor) -> Blocks:
         if self.normalize == "sinkhorn":
             n, m = graphs.sizes[first], graphs.sizes[second]
-            return sinkhorn(
-                costs, n, m, 1.0, matrix=self.matrix, iterations=self.iterations, unroll=True
-            )[1]
+            one = costs.delete.new_ones(())
+            return entropic_assignment(
+                costs, n, m, one, matrix=self.matrix, iterations=self.iterations, unroll=True
+            ).plan
         allowed = costs.substitute.masked_fill(~pair_mask(graphs, first, second), torch.inf)
         rows = (-torch.cat([allowed, costs.delete[..., None]], 2)).softmax(2)
         rows = rows * graphs.mask[first, :, None]

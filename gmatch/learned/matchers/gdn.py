@@ -21,7 +21,7 @@ from gmatch.learned.matchers.base import (
 from gmatch.learned.matchers.norms import NORMS
 from gmatch.learned.options import check_counts, check_positive, choose
 from gmatch.learned.plans.assignment import chamfer, hard_assignment
-from gmatch.learned.plans.dense import MATRICES, Blocks, sinkhorn
+from gmatch.learned.plans.dense import MATRICES, Blocks, entropic_assignment
 from gmatch.learned.plans.sparse import (
     SparsePlan,
     checked_candidates,
@@ -166,7 +166,7 @@ class GDN(Matcher):
         elif self.solver == "hard":
             values, plan = hard_assignment(costs, n, m, cropped=self.matrix == "cropped")
         else:
-            values, plan = sinkhorn(
+            values, plan, *_ = entropic_assignment(
                 costs,
                 n,
                 m,

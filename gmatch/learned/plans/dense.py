@@ -10,12 +10,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
 
-from gmatch.learned.options import choose
 from gmatch.learned.plans.scaling import scale_in_turn
 
 # Scalings stay within e^±this between absorptions, far from float32's e^±87.
@@ -36,21 +35,55 @@ class Blocks(NamedTuple):
     insert: Tensor
 
 
-class _Kernel(NamedTuple):
+class ScaledKernel(NamedTuple):
     """exp(f + g - C), as what the iteration needs of it."""
 
     times: Callable[[Tensor], Tensor]
     transposed_times: Callable[[Tensor], Tensor]
 
 
+class SquareMatrix(Protocol):
+    """A batch of square cost matrices in units of λ, in whatever form."""
+
+    def reduce(self) -> tuple[Tensor, Tensor]:
+        """Potentials that leave a zero in every row and column, and nothing below it."""
+
+    def kernel(self, f: Tensor, g: Tensor) -> ScaledKernel: ...
+
+
+class Solution(NamedTuple):
+    value: Tensor
+    plan: Blocks
+    iterations: int
+    #: Makes the largest error of a row's sum, for each problem. The columns' sums are exact.
+    error: Callable[[], Tensor]
+
+
 def _batch_last(costs: Blocks, rows: Tensor, columns: Tensor, strength: Tensor) -> Blocks:
     """Costs in units of λ. A padding node can only be deleted or inserted, for free."""
-    substitute = costs.substitute.permute(1, 2, 0).contiguous() / strength
+
+    def in_units(cost: Tensor, is_padding: Tensor, padding: float) -> Tensor:
+        if not (strength.requires_grad and torch.is_grad_enabled()):
+            return (cost.contiguous() / strength).masked_fill_(is_padding, padding)
+        # Dividing an infinity, or whatever the padding holds, would spoil λ's gradient.
+        cost = cost.masked_fill(is_padding, padding).contiguous()
+        return torch.where(cost.isinf(), cost, cost.masked_fill(cost.isinf(), 0) / strength)
+
     return Blocks(
-        substitute.masked_fill_(~(rows[:, None] & columns), math.inf),
-        (costs.delete.T / strength).masked_fill(~rows, 0).contiguous(),
-        (costs.insert.T / strength).masked_fill(~columns, 0).contiguous(),
+        in_units(costs.substitute.permute(1, 2, 0), ~(rows[:, None] & columns), math.inf),
+        in_units(costs.delete.T, ~rows, 0),
+        in_units(costs.insert.T, ~columns, 0),
     )
+
+
+def _p_log_p(shares: Tensor) -> Tensor:
+    return torch.xlogy(shares, shares).flatten(0, -2).sum(0)
+
+
+def outer_factors(log_left: Tensor, log_right: Tensor) -> tuple[Tensor, Tensor]:
+    """Two vectors with the outer product exp(left + right), shifted so that neither overflows."""
+    shift = log_left.amax(0)
+    return (log_left - shift.nan_to_num(neginf=0)).exp(), (log_right + shift).exp()
 
 
 class _FullMatrix:
@@ -64,7 +97,6 @@ class _FullMatrix:
         self.dummy_rows = torch.zeros_like(costs.insert).masked_fill(~columns, math.inf)
 
     def reduce(self) -> tuple[Tensor, Tensor]:
-        """Potentials that leave a zero in every row and column, and nothing below it."""
         substitute, delete, insert = self.costs
         f = torch.minimum(substitute.amin(1), delete)
         f_dummy = torch.minimum(insert, self.dummy_rows + self.dummy_columns.amin(0))
@@ -82,14 +114,18 @@ class _FullMatrix:
             (f[n:] + g[:m] - self.costs.insert).exp(),
         )
 
-    def kernel(self, f: Tensor, g: Tensor) -> _Kernel:
+    def _zero_block(self, f: Tensor, g: Tensor) -> tuple[Tensor, Tensor]:
+        return outer_factors(f[self.n :] - self.dummy_rows, g[self.m :] - self.dummy_columns)
+
+    def p_log_p(self, f: Tensor, g: Tensor) -> Tensor:
+        left, right = self._zero_block(f, g)
+        dummies = _p_log_p(left) * right.sum(0) + _p_log_p(right) * left.sum(0)
+        return sum(map(_p_log_p, self.plan(f, g)), dummies)
+
+    def kernel(self, f: Tensor, g: Tensor) -> ScaledKernel:
         n, m = self.n, self.m
         substitute, delete, insert = self.plan(f, g)
-        # The zero block is the outer product of these two, shifted so that neither overflows.
-        log_left = f[n:] - self.dummy_rows
-        shift = log_left.amax(0)
-        left = (log_left - shift.nan_to_num(neginf=0)).exp()
-        right = (g[m:] - self.dummy_columns + shift).exp()
+        left, right = self._zero_block(f, g)
 
         def times(v: Tensor) -> Tensor:
             top = torch.addcmul((substitute * v[:m]).sum(1), delete, v[m:])
@@ -99,7 +135,7 @@ class _FullMatrix:
             top = torch.addcmul((substitute * u[:n, None]).sum(0), insert, u[n:])
             return torch.cat([top, torch.addcmul(delete * u[:n], right, (left * u[n:]).sum(0))])
 
-        return _Kernel(times, transposed_times)
+        return ScaledKernel(times, transposed_times)
 
 
 class _CroppedMatrix:
@@ -137,9 +173,12 @@ class _CroppedMatrix:
             (plan * ~self.rows).sum(0)[: self.m],
         )
 
-    def kernel(self, f: Tensor, g: Tensor) -> _Kernel:
+    def p_log_p(self, f: Tensor, g: Tensor) -> Tensor:
+        return _p_log_p(self._square_plan(f, g))
+
+    def kernel(self, f: Tensor, g: Tensor) -> ScaledKernel:
         kernel = self._square_plan(f, g)
-        return _Kernel(lambda v: (kernel * v).sum(1), lambda u: (kernel * u[:, None]).sum(0))
+        return ScaledKernel(lambda v: (kernel * v).sum(1), lambda u: (kernel * u[:, None]).sum(0))
 
 
 MATRICES: dict[str, type[_FullMatrix | _CroppedMatrix]] = {
@@ -148,98 +187,71 @@ MATRICES: dict[str, type[_FullMatrix | _CroppedMatrix]] = {
 }
 
 
-def _solve(
-    costs: Blocks, n: Tensor, m: Tensor, strength: Tensor, matrix: str, iterations: int
-) -> tuple[Tensor, Blocks]:
-    rows = torch.arange(costs.delete.shape[1], device=n.device)[:, None] < n
-    columns = torch.arange(costs.insert.shape[1], device=m.device)[:, None] < m
-    problem = choose("matrix", matrix, MATRICES)(
-        _batch_last(costs, rows, columns, strength), rows, columns
-    )
+def _row_error(kernel: ScaledKernel, u: Tensor, v: Tensor) -> Tensor:
+    return (u * kernel.times(v) - 1).abs().amax(0)
+
+
+def potentials(
+    problem: SquareMatrix, iterations: int, tolerance: float | None = None
+) -> tuple[Tensor, Tensor, int]:
+    """Those of the rows and of the columns, and the iterations that they took."""
     f, g = problem.reduce()
     # One iteration changes a scaling by at most the matrix's side.
-    stride = max(1, int(_SAFE_EXPONENT / math.log(len(f) + 1)))
-    for done in range(0, iterations, stride):
+    stride, done = max(1, int(_SAFE_EXPONENT / math.log(len(f) + 1))), 0
+    while done < iterations:
         kernel = problem.kernel(f, g)
         steps = min(stride, iterations - done)
         u, v = scale_in_turn(kernel.times, kernel.transposed_times, torch.ones_like(g), steps)
-        f, g = f + u.log(), g + v.log()
-    plan = problem.plan(f, g)
-    # The dual value: its error is of second order in that of the marginals.
-    value = strength * (f + g).sum(0)
-    return value, Blocks(
-        plan.substitute.permute(2, 0, 1), (plan.delete * rows).T, (plan.insert * columns).T
-    )
+        f, g, done = f + u.log(), g + v.log(), done + steps
+        if tolerance is not None and bool((_row_error(kernel, u, v) <= tolerance).all()):
+            break
+    return f, g, done
 
 
 class _AnalyticGradient(torch.autograd.Function):
-    """By the envelope theorem, the objective's gradient with respect to the costs is the plan."""
+    """The envelope theorem: the minimum's slope is the plan in the costs, and Σ P log P in λ."""
 
     @staticmethod
-    def forward(ctx: Any, solve: Callable[[], tuple[Tensor, Blocks]], *costs: Tensor) -> Any:
-        value, plan = solve()
-        ctx.save_for_backward(*plan)
-        ctx.mark_non_differentiable(*plan)
-        ctx.set_materialize_grads(False)
-        return value, *plan
+    def forward(ctx: Any, value: Tensor, slopes: tuple[Tensor, ...], *_inputs: Tensor) -> Tensor:
+        ctx.save_for_backward(*slopes)
+        return value.clone()
 
     @staticmethod
     @torch.autograd.function.once_differentiable
-    def backward(ctx: Any, grad: Tensor | None, *_: None) -> Any:
-        if grad is None:
-            return None, None, None, None
-        substitute, delete, insert = ctx.saved_tensors
-        grad = grad[:, None]
-        return None, substitute * grad[:, None], delete * grad, insert * grad
+    def backward(ctx: Any, grad: Tensor) -> Any:
+        slopes = ctx.saved_tensors
+        return None, None, *(s * grad.view(-1, *[1] * (s.ndim - 1)) for s in slopes)
 
 
-def sinkhorn(
+def entropic_assignment(
     costs: Blocks,
     n: Tensor,
     m: Tensor,
-    strength: Tensor | float,
+    strength: Tensor,
     *,
-    matrix: str = "full",
-    iterations: int = 50,
+    matrix: str,
+    iterations: int,
     unroll: bool = False,
-) -> tuple[Tensor, Blocks]:
-    """Minimise ⟨P, C⟩ + λ Σ P log P over doubly stochastic P, for each matrix C of a batch.
+    tolerance: float | None = None,
+) -> Solution:
+    """`gmatch.learned.sinkhorn.sinkhorn` without its checks, which would make a GPU wait."""
+    rows = torch.arange(costs.delete.shape[1], device=n.device)[:, None] < n
+    columns = torch.arange(costs.insert.shape[1], device=m.device)[:, None] < m
+    with torch.set_grad_enabled(unroll and torch.is_grad_enabled()):
+        problem = MATRICES[matrix](_batch_last(costs, rows, columns, strength), rows, columns)
+        f, g, done = potentials(problem, iterations, tolerance)
+        substitute, delete, insert = problem.plan(f, g)
+        plan = Blocks(substitute.permute(2, 0, 1), (delete * rows).T, (insert * columns).T)
+        # The dual value: its error is of second order in that of the marginals.
+        value = strength * (f + g).sum(0)
+    if not unroll and strength.requires_grad:
+        slopes = *plan, problem.p_log_p(f, g)
+        value = _AnalyticGradient.apply(value, slopes, *costs, strength.expand(len(value)))
+    elif not unroll:
+        value = _AnalyticGradient.apply(value, tuple(plan), *costs)
 
-    Args:
-        costs: The matrices, as `Blocks` padded to at least one row and column.
-        n, m: Tensors of each problem's sizes. The rest is padding, whatever it holds.
-        strength: λ: one positive number, or a tensor with one for each problem.
-        matrix: "full" has side n + m, and lets any node be deleted or inserted. "cropped" has
-            side max(n, m), and lets only the surplus be.
-        iterations: How many times the rows and columns are scaled.
-        unroll: Differentiate through the iterations, for a loss on the plans. Otherwise only the
-            minima have a gradient, the analytic one, which needs no memory per iteration.
+    @torch.no_grad()
+    def error() -> Tensor:
+        return _row_error(problem.kernel(f, g), torch.ones_like(f), torch.ones_like(g))
 
-    Returns:
-        A tensor of the minima, and the plans P as `Blocks`.
-
-    Raises:
-        ValueError: `strength` or `iterations` is not positive, `matrix` is unknown, or the blocks
-            have no row or no column.
-
-    Example:
-        >>> costs = Blocks(torch.tensor([[[0.0, 5.0]]]), torch.ones(1, 1), torch.ones(1, 2))
-        >>> _, plan = sinkhorn(costs, torch.tensor([1]), torch.tensor([2]), 0.1)
-        >>> plan.substitute.round(), plan.insert.round()
-        (tensor([[[1., 0.]]]), tensor([[0., 1.]]))
-    """
-    if iterations < 1:
-        raise ValueError(f"iterations must be at least 1, not {iterations}")
-    if 0 in costs.substitute.shape[1:]:
-        raise ValueError("pad the blocks to at least one row and column; n and m may be 0")
-    strengths = torch.as_tensor(strength).detach().to(costs.delete)
-    if not isinstance(strength, Tensor):
-        if not strength > 0:
-            raise ValueError(f"strength must be positive, not {strength}")
-        strengths = costs.delete.new_tensor(strength)
-    if unroll:
-        return _solve(costs, n, m, strengths, matrix, iterations)
-    value, *plan = _AnalyticGradient.apply(
-        lambda: _solve(costs, n, m, strengths, matrix, iterations), *costs
-    )
-    return value, Blocks(*plan)
+    return Solution(value, plan, done, error)
