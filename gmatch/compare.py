@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.arrays import Floats
-from gmatch.checks import check_graph
+from gmatch.checks import graph_pair
 from gmatch.classical.heuristics.bipartite import fill_cost_matrix
 from gmatch.classical.jit import run_soonest
 from gmatch.costs import Costs, are_constant, costs_or_default
@@ -49,7 +49,8 @@ def ged(
     """The graph edit distance: the least cost of the edits that turn G1 into G2.
 
     Args:
-        G1, G2: NetworkX graphs of any class, both directed or both undirected.
+        G1, G2: NetworkX graphs of any class, both directed or both undirected. Here and wherever
+            graphs are taken, they may be PyTorch Geometric `Data`, and lists of them data sets.
         method: "exact" searches until it has a proof, and "auto" for a fixed amount of work.
             "local" and "bipartite" give upper bounds, in milliseconds and microseconds.
             "align" is for large networks, and "auto" turns to it for those; below 50 nodes it
@@ -91,6 +92,7 @@ def ged(
         3.0
     """
     options = Options.among(locals())
+    G1, G2 = graph_pair(G1, G2)
     pair_solver = Solver.of(*_sides(G1, G2, options, pinned), options, Need.UPPER, [pinned])
     answers = pair_solver.solve_only_pair()
     distances = pair_solver.distances(answers)
@@ -143,6 +145,7 @@ def match(
           delete edge (0, 2): 1
     """
     options = Options.among(locals())
+    G1, G2 = graph_pair(G1, G2)
     graphs, others = _sides(G1, G2, options, pinned)
     pair_solver = Solver.of(graphs, others, options, Need.ALL, [pinned])
     maker, answers = (
@@ -183,8 +186,7 @@ def cost_matrix(
                [ 1., inf,  2.],
                [ 1.,  0.,  0.]])
     """
-    check_graph(G1, "G1")
-    check_graph(G2, "G2")
+    G1, G2 = graph_pair(G1, G2)
     if len(G1) + len(G2) > _MOST_MATRIX_NODES:
         raise ValueError(
             f"graphs of {len(G1):,} and {len(G2):,} nodes are too large for the memory of the "
@@ -213,8 +215,6 @@ def _sides(
     G1: nx.Graph, G2: nx.Graph, options: Options, pinned: NodeMap | None
 ) -> tuple[list[nx.Graph], list[nx.Graph]]:
     """The two lists to pack. G1 is first in one, and G2 last in the other."""
-    check_graph(G1, "G1")
-    check_graph(G2, "G2")
     is_small = len(G1._node) + len(G2._node) <= _MOST_NODES_PACKED_TOGETHER
     # Packed together, each graph's bundles would also be priced against its own.
     is_simple = not G1.is_multigraph() and not G2.is_multigraph()

@@ -1,6 +1,6 @@
 """What each edit operation costs."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ OPERATIONS = ("node_sub", "node_del", "node_ins", "edge_sub", "edge_del", "edge_
 METRICS = ("euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine")
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Distance:
     """A cost computed from numeric attributes, for all node or edge pairs at once.
 
@@ -24,10 +24,13 @@ class Distance:
         metric: "euclidean", "sqeuclidean", "cityblock", "chebyshev" or "cosine".
         scale: The cost of one unit of distance.
         mismatch: The charge for differing labels. Infinity forbids such pairs.
+        weights: One for each number of the vector, which is multiplied by it before the metric.
 
     Raises:
-        TypeError: No attribute is named, or `scale` or `mismatch` is no number.
-        ValueError: The metric is unknown, a number is negative or NaN, or `scale` is infinite.
+        TypeError: No attribute is named, `scale` or `mismatch` is no number, or `weights` are
+            not numbers.
+        ValueError: The metric is unknown, a number is negative or NaN, or `scale` or a weight is
+            infinite.
 
     Example:
         >>> Distance("x", "y", scale=0.75).attributes
@@ -38,6 +41,7 @@ class Distance:
     metric: str
     scale: float
     mismatch: float
+    weights: tuple[float, ...] | None = None
 
     def __init__(
         self,
@@ -45,6 +49,7 @@ class Distance:
         metric: str = "euclidean",
         scale: float = 1.0,
         mismatch: float = 0.0,
+        weights: Iterable[float] | None = None,
     ) -> None:
         if not attributes or not all(isinstance(name, Hashable) for name in attributes):
             raise TypeError('Distance takes attribute names, as in Distance("x", "y")')
@@ -54,6 +59,15 @@ class Distance:
         object.__setattr__(self, "metric", metric)
         object.__setattr__(self, "scale", checked_cost(scale, "scale"))
         object.__setattr__(self, "mismatch", checked_cost(mismatch, "mismatch", may_forbid=True))
+        if weights is not None:
+            if isinstance(weights, Mapping | str) or not isinstance(weights, Iterable):
+                raise TypeError(f"weights must be a list of numbers, not {weights!r:.80}")
+            checked = tuple(checked_cost(weight, "weight") for weight in weights)
+            object.__setattr__(self, "weights", checked)
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in vars(self).items() if value is not None)
+        return f"Distance({', '.join(shown)})"
 
 
 SubstitutionCost = (

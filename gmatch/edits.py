@@ -70,7 +70,7 @@ def _described(attributes: Attributes) -> str:
 class EditPath(tuple[Edit, ...]):
     """Edits in order, with what else it takes to make them and to report them."""
 
-    ends_in_multigraph = False
+    ends_in_multigraph = is_directed = False
     #: Whether ids are labels, so that substituting a node renames it.
     renames = False
     #: By element, the attributes that the graphs have, if the costs read none at all.
@@ -114,6 +114,7 @@ def list_edits(
             edits[kind].append(Edit(kind, source, target, cost, old, new))
     path = EditPath(chain.from_iterable(edits.values()))
     path.ends_in_multigraph = graphs[1].is_multigraph()
+    path.is_directed = graphs[0].is_directed()
     path.renames = reads_ids(comparison.prices[0].pricing.label)
     if all(prices.pricing.reads_nothing for prices in comparison.prices):
         path.ignored = _attribute_names(graphs)

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.arrays import Floats
-from gmatch.checks import graph_list
+from gmatch.checks import graph_lists
 from gmatch.costs import Costs
 from gmatch.labels import Label
 from gmatch.parallel.blocks import Block
@@ -71,8 +71,8 @@ def pairwise(
     """
     options = Options.among(locals())
     check_workers(n_jobs, executor)
-    graphs = graph_list(graphs)
-    others = graphs if others is None else graph_list(others, "others")
+    graphs, listed = graph_lists(graphs=graphs, others=() if others is None else others)
+    others = graphs if others is None else listed
     pair_solver = Solver.of(graphs, others, options, Need.UPPER)
     matrix = np.empty((len(graphs), len(others)))
     if matrix.size == 0:

@@ -6,7 +6,7 @@ import warnings
 import networkx as nx
 import numpy as np
 
-from gmatch.checks import check_count, check_graph
+from gmatch.checks import check_count, graph_pair
 from gmatch.costs import Costs, costs_or_default
 from gmatch.labels import Label
 from gmatch.packing.comparison import Comparison
@@ -60,8 +60,7 @@ def match_from(
           delete edge ('b', 'c'): 1
           insert edge ('b', 'c'): 1
     """
-    check_graph(G1, "G1")
-    check_graph(G2, "G2")
+    G1, G2 = graph_pair(G1, G2)
     ours, theirs = node_positions(G1, G2, mapping, "mapped", may_delete=True).T
     partner = np.full(len(G1), DELETED, np.int64)
     partner[ours] = theirs
@@ -124,8 +123,7 @@ def best_matches(
         [(0.0, True, 2), (0.0, True, 2), (4.0, False, 1)]
     """
     options = Options.among({**locals(), "method": "exact"})
-    check_graph(G1, "G1")
-    check_graph(G2, "G2")
+    G1, G2 = graph_pair(G1, G2)
     check_count(k, "k")
     pair = Solver.of([G1], [G2], options, Need.ALL, [pinned]).comparison
     if k == 0:

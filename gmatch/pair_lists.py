@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.arrays import Floats, Ints, number_rows
-from gmatch.checks import graph_list
+from gmatch.checks import graph_lists
 from gmatch.costs import Costs
 from gmatch.labels import Label
 from gmatch.packing.pins import NodeMap
@@ -146,7 +146,7 @@ class PairList(NamedTuple):
         needs: Need,
         pinned: PinsByPair,
     ) -> "PairList":
-        graphs, others = graph_list(firsts, "firsts"), graph_list(seconds, "seconds")
+        graphs, others = graph_lists(firsts=firsts, seconds=seconds)
         if len(graphs) != len(others):
             raise ValueError(
                 f"firsts and seconds must have the same length, not {len(graphs):,} and "

@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.arrays import Floats, Ints
-from gmatch.checks import check_graph
+from gmatch.checks import as_graph
 from gmatch.edits import Edit, EditPath, apply_edits, list_edits, mapping_of
 from gmatch.packing.comparison import Comparison
 from gmatch.shortening import first_few
@@ -74,7 +74,7 @@ class Match:
             >>> nx.is_isomorphic(gmatch.match(path, ring).apply(path), ring)
             True
         """
-        check_graph(G1, "G1")
+        G1 = as_graph(G1, "G1", self._path.is_directed)
         if not describes(self, G1, "source"):
             raise ValueError("apply needs the G1 that was matched, but this graph differs from it")
         return apply_edits(G1, self.mapping, self._path)

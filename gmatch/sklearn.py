@@ -96,7 +96,8 @@ class GraphDistances(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             TypeError, ValueError: As in `ged`.
         """
         check_is_fitted(self)
-        return pairwise(_graphs_in(X), self.graphs_, **self.get_params(deep=False))
+        graphs = _graphs_in(X, self.graphs_[0].is_directed())
+        return pairwise(graphs, self.graphs_, **self.get_params(deep=False))
 
     def fit_transform(self, X: Iterable[nx.Graph], y: object = None) -> Floats:
         """Fit the graphs, and measure them against each other.
@@ -118,7 +119,7 @@ class GraphDistances(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         return tags
 
 
-def _graphs_in(X: Any) -> list[nx.Graph]:
+def _graphs_in(X: Any, is_directed: bool = False) -> list[nx.Graph]:
     """From any sequence of graphs, or from a table with one column of them."""
     if getattr(X, "ndim", 1) > 1:
         table = np.asarray(X)
@@ -128,4 +129,4 @@ def _graphs_in(X: Any) -> list[nx.Graph]:
                 "makes such a table of node ids from graphs of one size: pass the list itself"
             )
         X = table[:, 0]
-    return graph_list(X, "X")
+    return graph_list(X, "X", is_directed)

@@ -93,6 +93,7 @@ def encode_costs(costs: Costs) -> dict[str, Any]:
         cost = getattr(costs, operation)
         if isinstance(cost, Distance):
             fields = [list(cost.attributes), cost.metric, cost.scale, cost.mismatch]
+            fields += [] if cost.weights is None else [list(cost.weights)]
             stored[operation] = {"distance": encode_value(fields)}
         elif isinstance(cost, CostTable):
             stored[operation] = {"table": _encode_table(cost, operation)}
@@ -118,8 +119,9 @@ def decode_costs(stored: dict[str, Any]) -> Costs:
             case "function":
                 costs.append(AbsentFunction(stored["name"]))
             case {"distance": fields}:
-                attributes, metric, scale, mismatch = decode_value(fields)
-                costs.append(Distance(*attributes, metric=metric, scale=scale, mismatch=mismatch))
+                attributes, *values = decode_value(fields)
+                named = zip(("metric", "scale", "mismatch", "weights"), values, strict=False)
+                costs.append(Distance(*attributes, **dict(named)))
             case {"table": fields}:
                 entries, default = decode_value(fields)
                 costs.append(CostTable(dict(entries), default))
@@ -131,5 +133,8 @@ def decode_costs(stored: dict[str, Any]) -> Costs:
 def version_needed(node_label: Label, edge_label: Label, costs: Costs) -> int:
     """The oldest format version, of folders and of models alike, that can hold these."""
     has_new_label = any(isinstance(each, list) or each is ID for each in (node_label, edge_label))
-    has_table = any(isinstance(getattr(costs, operation), CostTable) for operation in OPERATIONS)
-    return 2 if has_new_label or has_table or costs.edge_rev is not None else 1
+    has_new_cost = any(
+        isinstance(cost, CostTable) or (isinstance(cost, Distance) and cost.weights is not None)
+        for cost in (getattr(costs, operation) for operation in OPERATIONS)
+    )
+    return 2 if has_new_label or has_new_cost or costs.edge_rev is not None else 1

@@ -95,6 +95,9 @@ def classify(
         kinds.values = [None, *(values[at] for at in np.unique(label, return_index=True)[1])]
     names = dict.fromkeys(cost.attributes for cost in pricing.costs if isinstance(cost, Distance))
     vectors = {each: _read_vectors(pricing.element, elements, each) for each in names}
+    for cost in pricing.costs if elements else ():
+        if isinstance(cost, Distance) and cost.weights is not None:
+            _check_weights(cost.attributes, len(cost.weights), vectors[cost.attributes].shape[1])
     if pricing.reads_everything:
         keys = Numbering()
         # An undirected edge is met from both ends.
@@ -166,6 +169,11 @@ def _read_vectors(
     ]
     check_lengths(names, map(len, rows))
     return np.array(rows)
+
+
+def _check_weights(names: tuple[Hashable, ...], weights: int, numbers: int) -> None:
+    if weights != numbers:
+        raise ValueError(f"a Distance has {weights} weights, but {names} holds {numbers} numbers")
 
 
 def check_lengths(names: tuple[Hashable, ...], lengths: Iterable[int]) -> None:

@@ -160,6 +160,7 @@ def _measure(distance: Distance, ours: Floats, theirs: Floats) -> Floats:
     if distance.metric == "cosine":
         ours, theirs = _unit_length(distance, ours), _unit_length(distance, theirs)
         distance = _as_chord(distance)
+    ours, theirs = _weighted(distance, ours), _weighted(distance, theirs)
     measured = cdist(ours, theirs, distance.metric)
     measured *= distance.scale
     if np.isnan(measured.max(initial=0)):
@@ -167,7 +168,12 @@ def _measure(distance: Distance, ours: Floats, theirs: Floats) -> Floats:
     return measured
 
 
+def _weighted(distance: Distance, vectors: Floats) -> Floats:
+    return vectors if distance.weights is None else vectors * distance.weights
+
+
 def _unit_length(distance: Distance, vectors: Floats) -> Floats:
+    vectors = _weighted(distance, vectors)
     if not vectors.any(axis=-1).all():
         raise ValueError(f"the cosine distance is undefined, as {distance.attributes} is all zero")
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

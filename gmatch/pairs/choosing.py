@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,8 @@ from gmatch.parallel.blocks import Block
 _SHUFFLE_ROUNDS = 6
 
 
-def checked_pairs(pairs: Any, graph_count: int) -> Ints:
-    """`pairs` as rows of two positions."""
+def checked_pairs(pairs: Any, graph_count: int, others: int | None = None) -> Ints:
+    """`pairs` as rows of two positions, the second among so many `others` if there are any."""
     problem = "pairs must be pairs of positions in graphs, such as [(0, 1), (0, 2)]"
     try:
         listed = pairs if hasattr(pairs, "__array__") else list(pairs)
@@ -30,21 +30,34 @@ def checked_pairs(pairs: Any, graph_count: int) -> Ints:
         return np.empty((0, 2), np.int64)
     if array.ndim != 2 or array.shape[1] != 2 or array.dtype.kind not in "iu":
         raise TypeError(f"{problem}, not an array of {array.dtype} with shape {array.shape}")
-    is_outside = ((array < 0) | (array >= graph_count)).any(axis=1)
+    limits = graph_count, graph_count if others is None else others
+    is_outside = ((array < 0) | (array >= limits)).any(axis=1)
     if is_outside.any():
         pair = tuple(array[is_outside.argmax()].tolist())
-        raise ValueError(f"the pair {pair} is out of range for {graph_count} graphs")
+        more = "" if others is None else f" and {others} others"
+        raise ValueError(f"the pair {pair} is out of range for {graph_count} graphs{more}")
     return array.astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """The `listed` pairs; or else `drawn` of the pairs i < j, in order or shuffled by `seed`."""
+    """The `listed` pairs; or else `drawn` of the pairs i < j, in order or shuffled by `seed`.
+
+    With `queries`, each drawn pair is of one of the first so many graphs and a later one.
+    """
 
     graph_count: int
     listed: Ints | None = None
     drawn: int = 0
     seed: int | None = None
+    queries: int | None = None
+
+    @property
+    def total(self) -> int:
+        """How many pairs there are to draw from."""
+        if self.queries is None:
+            return pair_count(self.graph_count)
+        return self.queries * (self.graph_count - self.queries)
 
     def __len__(self) -> int:
         return self.drawn if self.listed is None else len(self.listed)
@@ -55,8 +68,11 @@ class Choice:
             return self.listed[start:stop, 0].copy(), self.listed[start:stop, 1].copy()
         ranks = np.arange(start, stop)
         if self.seed is not None:
-            ranks = shuffled(ranks, pair_count(self.graph_count), self.seed)
-        return pair_at(ranks, self.graph_count)
+            ranks = shuffled(ranks, self.total, self.seed)
+        if self.queries is None:
+            return pair_at(ranks, self.graph_count)
+        first, second = np.divmod(ranks, max(1, self.graph_count - self.queries))
+        return first, self.queries + second
 
     def blocks(self) -> Iterator[Block]:
         """All the pairs, in blocks keyed by their numbers."""
@@ -67,7 +83,8 @@ class Choice:
     def description(self) -> dict[str, Any]:
         """Enough, in JSON's types, to tell this choice from any other."""
         if self.listed is None:
-            return {"drawn": self.drawn, "seed": self.seed}
+            more = {} if self.queries is None else {"queries": self.queries}
+            return {"drawn": self.drawn, "seed": self.seed, **more}
         return {"sha256": self._digest()}
 
     def fits(self, description: dict[str, Any]) -> bool:
@@ -87,20 +104,27 @@ class Choice:
         return digest.hexdigest()
 
 
-def choose(graph_count: int, pairs: Any, n_pairs: int | None, seed: int) -> Choice:
+def choose(
+    graph_count: int, pairs: Any, n_pairs: int | None, seed: int, others: int | None = None
+) -> Choice:
+    """Any `others` are counted on from the graphs."""
+    every = Choice(graph_count + (others or 0), queries=None if others is None else graph_count)
     if pairs is not None:
         if n_pairs is not None:
             raise ValueError("pass either pairs or n_pairs, not both")
-        return Choice(graph_count, listed=checked_pairs(pairs, graph_count))
-    total = pair_count(graph_count)
+        listed = checked_pairs(pairs, graph_count, others)
+        listed[:, 1] += every.queries or 0
+        return Choice(every.graph_count, listed=listed)
     if n_pairs is None:
-        return Choice(graph_count, drawn=total)
+        return replace(every, drawn=every.total)
     check_count(n_pairs, "n_pairs")
-    if n_pairs > total:
+    if n_pairs > every.total:
+        more = "" if others is None else f" and {others:,} others"
         raise ValueError(
-            f"n_pairs is {n_pairs:,}, but {graph_count:,} graphs make only {total:,} pairs"
+            f"n_pairs is {n_pairs:,}, but {graph_count:,} graphs{more} make only "
+            f"{every.total:,} pairs"
         )
-    return Choice(graph_count, drawn=int(n_pairs), seed=int(seed))
+    return replace(every, drawn=int(n_pairs), seed=int(seed))
 
 
 def pair_count(graph_count: int) -> int:

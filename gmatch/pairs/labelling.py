@@ -8,7 +8,7 @@ from typing import Any
 
 import networkx as nx
 
-from gmatch.checks import graph_list
+from gmatch.checks import graph_lists
 from gmatch.costs import Costs
 from gmatch.labels import Label
 from gmatch.pairs.choosing import choose
@@ -27,6 +27,7 @@ def label_pairs(
     graphs: Iterable[nx.Graph],
     pairs: Any = None,
     *,
+    others: Iterable[nx.Graph] | None = None,
     n_pairs: int | None = None,
     near: float = 0.0,
     method: str = "auto",
@@ -47,6 +48,9 @@ def label_pairs(
     Args:
         graphs: NetworkX graphs.
         pairs: Pairs of positions in `graphs`. By default, every i < j once.
+        others: A database for `graphs` to be the queries of. A pair is then a position in `graphs`
+            and one in `others`, and by default each of the first meets each of the second.
+            The result's `graphs` are both lists joined, and its `second` counts in those.
         n_pairs: Instead, a sample of this many distinct pairs, fixed by `seed`.
         near: The share of that sample to pick among graphs that look alike.
         method, node_label, edge_label, costs, timeout, effort, seed: As in `ged`.
@@ -74,8 +78,9 @@ def label_pairs(
     """
     options = Options.among(locals())
     check_workers(n_jobs, executor)
-    graphs = graph_list(graphs)
-    choice = choose(len(graphs), pairs, n_pairs, seed)
+    graphs, database = graph_lists(graphs=graphs, others=() if others is None else others)
+    choice = choose(len(graphs), pairs, n_pairs, seed, None if others is None else len(database))
+    graphs += database
     solver = Solver.of(graphs, graphs, options, Need.ALL)
     contents = Contents.of(graphs, node_label, edge_label, solver.comparison.costs)
     kept = contents._replace(graphs=GraphSnapshots(graphs))

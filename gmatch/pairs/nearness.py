@@ -31,9 +31,11 @@ def with_near_pairs(choice: Choice, near: float, contents: Contents) -> Choice:
         return choice
     packed = by_labels_alone(contents.graphs, contents.node_label, contents.edge_label).left
     first, second = choice.rows(0, len(choice))
-    codes = _distinct(
-        np.concatenate([_look_alikes(packed, count, choice.seed), first * size + second])
-    )
+    if choice.queries is None:
+        alike = _look_alikes(packed, count, choice.seed)
+    else:
+        alike = _look_alikes_of_queries(packed, choice.queries, count, choice.seed)
+    codes = _distinct(np.concatenate([alike, first * size + second]))
     order = shuffled(np.arange(len(choice)), len(choice), choice.seed)
     return Choice(size, listed=np.column_stack(np.divmod(codes[order], size)))
 
@@ -77,3 +79,16 @@ def _look_alikes(packed: Packed, count: int, seed: int) -> Ints:
         nearest[group] = np.sort(np.partition(keys, each - 1, axis=1)[:, :each], axis=1) % size
     one, other = by_size[anchors], by_size[nearest.T]
     return _distinct((np.minimum(one, other) * size + np.maximum(one, other)).ravel())[:count]
+
+
+def _look_alikes_of_queries(packed: Packed, queries: int, count: int, seed: int) -> Ints:
+    """The same, for i among the first `queries` graphs and j among the rest."""
+    size, (ours, theirs) = len(packed.sizes), np.split(_sketches(packed), [queries])
+    anchors = shuffled(np.arange(min(queries, count)), queries, seed + 1)
+    each, norms, nearest = -(-count // len(anchors)), np.square(theirs).sum(axis=1), []
+    for group in np.array_split(anchors, -(-len(anchors) * size // (_ANCHORS_AT_ONCE * _WINDOW))):
+        keys = (norms - 2 * ours[group] @ theirs.T).astype(np.int64) * size + np.arange(
+            queries, size
+        )
+        nearest.append(np.sort(np.partition(keys, each - 1, axis=1)[:, :each], axis=1) % size)
+    return (anchors * size + np.concatenate(nearest).T).ravel()[:count]

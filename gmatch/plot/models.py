@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 import gmatch
+from gmatch.checks import as_graph
 from gmatch.labels import Label
 from gmatch.packing.comparison import check_comparable
 from gmatch.plot.drawing import GREY, PLAIN, check_drawable, draw_edges, draw_nodes, layout, text_of
@@ -82,7 +83,7 @@ def attention(
         ValueError: It is too large to draw, or lacks the node or the label. The model has another
             encoder, or the matrix another shape.
     """
-    check_drawable(graph)
+    check_drawable(graph := as_graph(graph, "a graph to draw"))
     check_comparable([graph], node_label, None)
     if node not in graph:
         raise ValueError(f"the node {node!r} is not in the graph")

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from gmatch.checks import graph_pair
 from gmatch.labels import Label
 from gmatch.packing.comparison import check_comparable
 from gmatch.plot.drawing import (
@@ -67,6 +68,7 @@ def match(
     """
     if not isinstance(found, Match):
         raise TypeError(f"found must be what gmatch.match returned, not a {type(found).__name__}")
+    G1, G2 = graph_pair(G1, G2)
     check_drawable(G1)
     check_drawable(G2)
     check_comparable([G1, G2], node_label, edge_label)

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.arrays import Ints
-from gmatch.checks import check_count, check_directions, check_graph, check_non_negative, graph_list
+from gmatch.checks import as_graph, check_count, check_directions, check_non_negative, graph_list
 from gmatch.cores import thread_count
 from gmatch.costs import Costs, costs_or_default
 from gmatch.labels import Label, check_attribute_exists
@@ -144,7 +144,7 @@ class _Search:
     """What is known so far of one query's distance to every graph."""
 
     def __init__(self, index: Index, query: nx.Graph, timeout: float | None) -> None:
-        check_graph(query, "query")
+        query = as_graph(query, "query", True in index._directions)
         check_directions({query.is_directed(), *index._directions})
         self._options = Options(method="exact", timeout=timeout)
         method_for(self._options).check_size(len(query), index._largest)

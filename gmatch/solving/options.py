@@ -65,3 +65,8 @@ class Options:
     @property
     def threshold(self) -> float:
         return math.inf if self.upper_bound is None else float(self.upper_bound)
+
+    @property
+    def measures_edits(self) -> bool:
+        """A model trained on classes does not, so no bound on the edit distance applies to it."""
+        return getattr(self.model, "_output", None) != "distance"

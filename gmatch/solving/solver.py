@@ -84,6 +84,8 @@ class Solver:
     def distances(self, answers: Answers) -> Floats:
         """What `ged` returns for each pair, before any scaling."""
         threshold = self.method.options.threshold
+        if not self.method.options.measures_edits:
+            return np.where(answers.estimate > threshold, np.inf, answers.estimate.clip(0))
         if threshold == np.inf:
             return answers.distances
         return np.where(is_beyond(answers.lower, threshold), np.inf, answers.distances)

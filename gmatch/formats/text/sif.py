@@ -4,7 +4,8 @@ import re
 
 import networkx as nx
 
-from gmatch.formats.draft import Draft, graph_of, one_way
+from gmatch.assembling import graph_of, one_way
+from gmatch.formats.draft import Draft
 from gmatch.formats.source import Source
 
 _FROM_A_SPREADSHEET = re.compile(r'^"|\s"|[,;](\s|$)|^[^\s,;]++([,;][^\s,;0-9][^\s,;]*+){2}')

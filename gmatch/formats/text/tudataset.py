@@ -4,7 +4,8 @@ from typing import Any
 
 import networkx as nx
 
-from gmatch.formats.draft import Draft, Edge, graph_of
+from gmatch.assembling import Edge, graph_of
+from gmatch.formats.draft import Draft
 from gmatch.formats.source import Source, integer_or_text, is_number, plain_or_compressed
 from gmatch.labels import label_key
 
