@@ -15,7 +15,7 @@ import torch
 import gmatch
 from gmatch import Costs, Distance, generate
 from gmatch.learned import train
-from gmatch.learned.model import SHIPPED_PATH
+from gmatch.learned.loading import SHIPPED_PATH
 
 PAIRS_PER_SET = 48
 #: Graph sizes, and the share of the sets that each gets.

@@ -6,8 +6,10 @@ for _module in ("torch", "torch_geometric", "safetensors"):
     require(_module, "learned")
 
 from gmatch.learned.correspondence import Correspondence  # noqa: E402
-from gmatch.learned.evaluation import Scores, evaluate  # noqa: E402
-from gmatch.learned.model import Model, load, shipped_model  # noqa: E402
+from gmatch.learned.evaluation import evaluate  # noqa: E402
+from gmatch.learned.loading import load, shipped_model  # noqa: E402
+from gmatch.learned.model import Embeddings, Model  # noqa: E402
+from gmatch.learned.scores import Scores  # noqa: E402
 from gmatch.learned.training.classes import Classes  # noqa: E402
 from gmatch.learned.training.entry import train  # noqa: E402
 from gmatch.learned.training.matches import TrueMatches  # noqa: E402
@@ -16,6 +18,7 @@ from gmatch.learned.training.trainer import TrainingDiverged  # noqa: E402
 __all__ = [
     "Classes",
     "Correspondence",
+    "Embeddings",
     "Model",
     "Scores",
     "TrainingDiverged",

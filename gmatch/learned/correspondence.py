@@ -10,10 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from gmatch.arrays import Floats, Ints
-from gmatch.classical.budget import Budget
-from gmatch.classical.lap.sparse import assign_candidates
 from gmatch.frozen import FrozenDict
 from gmatch.learned.options import check_counts
+from gmatch.learned.plans.assignment import round_candidates
 from gmatch.packing.pins import node_positions
 
 
@@ -44,12 +43,8 @@ class Correspondence:
 
     @cached_property
     def mapping(self) -> dict[Hashable, Hashable]:
-        # A match has to beat the deletion and the insertion that it would replace.
-        rival = np.minimum(self.deleted[:, None], self.inserted[self._candidates])
-        gain = np.rint((self._shares - rival) * 2**30).astype(np.int64)
-        budget = Budget(np.zeros(1), np.inf, np.zeros(1, np.int64))
-        partners = assign_candidates(self._candidates, gain, len(self.columns), budget).tolist()
-        pairs = zip(self.rows, partners, strict=True)
+        partners = round_candidates(self._candidates, self._shares, self.deleted, self.inserted)
+        pairs = zip(self.rows, partners.tolist(), strict=True)
         return FrozenDict((u, self.columns[j]) for u, j in pairs if j >= 0)
 
     def __repr__(self) -> str:

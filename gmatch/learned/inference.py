@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from gmatch.arrays import Ints
 from gmatch.learned.inputs.batch import GraphBatch, concatenated_ranges, split_by_work
 from gmatch.learned.inputs.gains import Gains
 from gmatch.learned.matchers.base import Want
 from gmatch.learned.network import Network
-from gmatch.learned.plans.assignment import round_plans
+from gmatch.learned.plans.assignment import round_candidates, round_plans
 from gmatch.learned.plans.noise import keyed_noise
 
 # Node pairs in one call. A CPU is fastest while they stay in cache; a GPU wants far more.
@@ -38,14 +39,14 @@ class Query(NamedTuple):
 
 
 @torch.no_grad()
-def embed_all(network: Network, graphs: GraphBatch) -> GraphBatch:
-    """The graphs with their embeddings, on the network's device."""
-    graphs = graphs.to(network.device)
+def embed_all(network: Network, graphs: GraphBatch, *, prepared: bool = True) -> GraphBatch:
+    """The graphs with their embeddings, the matcher's or the encoder's, on the network's device."""
+    graphs, embed = graphs.to(network.device), network.embed if prepared else network.encode
     sizes, order = graphs.sizes.sort(stable=True)
     runs = split_by_work(sizes.cpu().numpy(), _NODE_PAIRS[network.device.type])
     if len(runs) <= 1:
-        return network.embed(graphs)
-    by_size = torch.cat([network.embed(graphs.select(order[run])).x for run in runs])
+        return embed(graphs)
+    by_size = torch.cat([embed(graphs.select(order[run])).x for run in runs])
     x = torch.empty_like(by_size)
     x[concatenated_ranges(graphs.starts[order], sizes)] = by_size
     return replace(graphs, x=x)
@@ -84,7 +85,10 @@ def compare_all(
         want = Want.PLAN if maps else Want.DISTANCE
         result = network.compare(graphs, a, b, want, gains, query.is_late)
         estimates[rows] = result.distance.cpu().numpy()
-        if maps and (plan := result.plan) is not None:
+        if maps and result.plan is None:  # One pair, too large for a dense plan.
+            [row] = rows
+            partners[map_start[row] :][: n[row]] = _sparse_map(network, graphs, a, b)
+        elif maps and (plan := result.plan) is not None:
             if gains is None and start[rows].any():  # This matcher makes no noise of its own.
                 noise = keyed_noise(keys, *plan.substitute.shape[1:]) / 2
                 noise[torch.from_numpy(start[rows] == 0)] = 0
@@ -99,6 +103,14 @@ def compare_all(
     middle = first_start + (np.bincount(owners[is_done], minlength=len(counts)) - 1) // 2
     medians = estimates[np.lexsort((estimates, ~is_done, owners))][middle]
     return medians, (owners[is_done], partners[is_done.repeat(n)]) if maps else None
+
+
+def _sparse_map(network: Network, graphs: GraphBatch, first: Tensor, second: Tensor) -> Ints:
+    pair = graphs.select(torch.cat([first, second]))
+    if not pair.sizes.all():
+        return np.full(int(pair.sizes[0]), -1)
+    plan = network.matcher.sparse_plans(pair, None)[-1]
+    return round_candidates(*(field.cpu().numpy() for field in plan))
 
 
 def _batches(network: Network, embedded: GraphBatch, first: Ints, second: Ints) -> list[Ints]:

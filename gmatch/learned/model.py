@@ -2,48 +2,50 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from functools import cache
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Protocol
 
 import networkx as nx
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from gmatch.arrays import Ints
+from gmatch.checks import graph_list, graph_pair
 from gmatch.costs import Costs, are_symmetric, costs_or_default, same_costs
+from gmatch.geometric import is_data
 from gmatch.labels import Label
 from gmatch.learned.correspondence import Correspondence
 from gmatch.learned.encoders import SubtreeSAT
-from gmatch.learned.files import PathLike, read_file, under_prefix, with_prefix, write_file
+from gmatch.learned.files import PathLike, with_prefix, write_file
 from gmatch.learned.inference import Query, compare_all, embed_all
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.inputs.features import Featurizer
 from gmatch.learned.inputs.gains import pair_gains
 from gmatch.learned.inputs.skeletons import Skeletons
-from gmatch.learned.matchers import MATCHERS
-from gmatch.learned.matchers.base import Want
+from gmatch.learned.matchers.base import MAX_NODES, Want
 from gmatch.learned.network import (
-    Architecture,
     Network,
-    OwnEncoder,
-    check_sizes,
-    choose_device,
-    private_random_state,
 )
-from gmatch.learned.options import choose
 from gmatch.learned.plans.sparse import SparsePlan
 from gmatch.packing.comparison import Comparison
-from gmatch.pairs.pairset import PairSet
-from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value, version_needed
-
-SHIPPED_PATH = Path(__file__).with_name("shipped.safetensors")
+from gmatch.storage import encode_costs, encode_value, version_needed
 
 #: What a model was trained to give. A model of edit distances may have a matching too.
 Output = Literal["edit distance", "distance", "matching"]
+
+
+class Embeddings(NamedTuple):
+    """What `Model.embed` returns.
+
+    Args:
+        nodes: For each graph, an array with a row for each of its nodes, in its own order.
+        graphs: An array with a row for each graph: the sum of its nodes' rows.
+    """
+
+    nodes: list[NDArray[np.float32]]
+    graphs: NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,23 +108,40 @@ class Model:
                 'use Model.correspondence, or gmatch.match with method="learned"'
             )
         model = adapted(self, node_label, edge_label, costs)
-        position: dict[int, int] = {}
-        graphs: list[nx.Graph] = []
-        flat = []
-        for pair in pairs_of_graphs:
-            if isinstance(pair, nx.Graph) or not hasattr(pair, "__len__") or len(pair) != 2:
-                raise TypeError("predict takes pairs of graphs, as in predict([(G1, G2)])")
-            for graph in pair:
-                flat.append(position.setdefault(id(graph), len(graphs)))
-                if len(position) > len(graphs):
-                    graphs.append(graph)
-        if not flat:
+        graphs, first, second = _distinct_graphs(pairs_of_graphs, model._featurizer.directed)
+        if not graphs:
             return np.empty(0)
-        first, second = np.array(flat, np.int64).reshape(-1, 2).T
         embedded, query = embed(model, graphs), Query(first, second)
         if comparison := priced(model, graphs):
             query = query._replace(gains=lambda r: pair_gains(comparison, first[r], second[r]))
         return compare_all(self.network, embedded, query, maps=False)[0]
+
+    def embed(self, graphs: Iterable[nx.Graph]) -> Embeddings:
+        """The encoder's embeddings of nodes and of whole graphs.
+
+        They are what the matcher compares. The distance between two is not the model's estimate.
+
+        Args:
+            graphs: A list of graphs.
+
+        Returns:
+            The `Embeddings`.
+
+        Raises:
+            TypeError: `graphs` are not graphs.
+            ValueError: As in `Model.predict`, for the labels, features, direction and sizes.
+
+        Example:
+            >>> import gmatch
+            >>> nodes, graphs = gmatch.learned.shipped_model().embed([nx.path_graph(3)])
+            >>> len(nodes[0]), len(graphs)
+            (3, 1)
+        """
+        graphs = graph_list(graphs, is_directed=self._featurizer.directed)
+        self.network.check_graphs(graphs)
+        batch = embed_all(self.network, self._featurizer.convert(graphs), prepared=False)
+        nodes = batch.x.cpu().split(batch.sizes.tolist()) if graphs else ()
+        return Embeddings([x.numpy() for x in nodes], batch.pooled(batch.x).cpu().numpy())
 
     @torch.no_grad()
     def correspondence(
@@ -152,13 +171,14 @@ class Model:
             raise ValueError(
                 'this model has no soft matching; "gdn", "consensus" and "belief" have one'
             )
-        check_sizes([G1, G2], sparse=network.matcher.candidates is not None)
+        G1, G2 = graph_pair(G1, G2, model._featurizer.directed)
+        network.check_graphs([G1, G2])
         pair = model._featurizer.convert([G1, G2]).to(network.device)
         n, m = len(G1), len(G2)
         if n == 0 or m == 0:
             nothing = np.empty((n, 0), np.int64), np.empty((n, 0))
             return Correspondence(list(G1), list(G2), np.ones(n), np.ones(m), *nothing)
-        if network.matcher.candidates is not None:
+        if network.matcher.candidates is not None or max(n, m) > MAX_NODES:
             plan = network.matcher.sparse_plans(network.embed(pair), None)[-1]
         else:
             ends, gains = pair.sizes.new_tensor([[0], [1]]), None
@@ -189,12 +209,30 @@ class Model:
     def __repr__(self) -> str:
         parts = self.network.architecture
         encoder = parts.encoder or type(self.network.encoder).__name__
+        matcher = parts.matcher or type(self.network.matcher.module).__name__
         count = sum(parameter.numel() for parameter in self.network.parameters())
-        return f"<Model: {parts.matcher!r} on {encoder!r}, {count:,} parameters>"
+        return f"<Model: {matcher!r} on {encoder!r}, {count:,} parameters>"
+
+
+def _distinct_graphs(pairs: Iterable[Any], is_directed: bool) -> tuple[list[nx.Graph], Ints, Ints]:
+    """Each graph once, and the pairs as positions among those."""
+    position: dict[int, int] = {}
+    graphs: list[Any] = []
+    flat = []
+    for pair in pairs:
+        is_graph = isinstance(pair, nx.Graph) or is_data(pair)
+        if is_graph or not hasattr(pair, "__len__") or len(pair) != 2:
+            raise TypeError("predict takes pairs of graphs, as in predict([(G1, G2)])")
+        for graph in pair:
+            flat.append(position.setdefault(id(graph), len(graphs)))
+            if len(position) > len(graphs):
+                graphs.append(graph)
+    first, second = np.array(flat, np.int64).reshape(-1, 2).T
+    return graph_list(graphs, "the pairs' graphs", is_directed), first, second
 
 
 def embed(model: Model, graphs: Sequence[nx.Graph]) -> GraphBatch:
-    check_sizes(graphs)
+    model.network.check_graphs(graphs)
     return embed_all(model.network, model._featurizer.convert(graphs))
 
 
@@ -233,92 +271,37 @@ def adapted(model: Model, node_label: Label, edge_label: Label, costs: Costs | N
     return replace(model, costs=costs)
 
 
-def adapted_to(model: Model, labels: PairSet) -> Model:
-    """The model for just the labels and costs of these pairs."""
+class _Labelled(Protocol):
+    @property
+    def node_label(self) -> Label: ...
+    @property
+    def edge_label(self) -> Label: ...
+
+
+def adapted_to(model: Model, labels: _Labelled, costs: Costs | None) -> Model:
+    """The model for just these costs, and the labels that these pairs or classes name."""
     names = labels.node_label, labels.edge_label
+    if costs is None or model._output == "distance":  # A model of classes knows no costs.
+        costs = model.costs
     if isinstance(model._featurizer, Skeletons):
-        return replace(model, _featurizer=Skeletons(*names), costs=labels.costs)
+        return replace(model, _featurizer=Skeletons(*names), costs=costs)
     if names != (model.node_label, model.edge_label):
         raise ValueError(
             f"the model was trained with the node and edge labels {model.node_label!r} and "
             f"{model.edge_label!r}, but these pairs have {names[0]!r} and {names[1]!r}"
         )
-    return adapted(model, *names, labels.costs)
+    return adapted(model, *names, costs)
 
 
 def describe(model: Model) -> dict[str, Any]:
     """Everything but the weights, in JSON's types."""
-    version = version_needed(model.node_label, model.edge_label, model.costs)
+    architecture, version = model.network.architecture.stored()
+    version = max(version, version_needed(model.node_label, model.edge_label, model.costs))
     return {
-        "architecture": encode_value(asdict(model.network.architecture)),
+        "architecture": encode_value(architecture),
         "features": model._featurizer.to_json(),
         "costs": encode_costs(model.costs),
         "output": model._output,
         "history": model.history,
         **({"version": version} if version > 1 else {}),
     }
-
-
-def load(
-    path: PathLike, *, encoder: OwnEncoder | None = None, device: str | torch.device = "cpu"
-) -> Model:
-    """Read a saved model, or the best model in a checkpoint.
-
-    Args:
-        path: As in `Model.save`.
-        encoder: Only for a model trained with a module of your own: pass it again.
-        device: "cpu" or "cuda".
-
-    Returns:
-        The `Model`.
-
-    Raises:
-        FileNotFoundError: There is no such file.
-        ValueError: It is damaged or from a newer gmatch, `encoder` is lacking or does not fit, or
-            there is no such device.
-    """
-    chosen = choose_device(device)
-    stored, tensors = read_file(path)
-    architecture = Architecture(**decode_value(stored["architecture"]))
-    if encoder is not None and architecture.encoder is not None:
-        raise ValueError(f"this model has the encoder {architecture.encoder!r}; pass no other")
-    reads_gains = choose("matcher", architecture.matcher, MATCHERS).reads_gains
-    featurizer = (Skeletons if reads_gains else Featurizer).from_json(stored["features"])
-    with private_random_state(0, torch.device("cpu")):
-        network = Network(architecture, featurizer, encoder)
-    try:
-        network.load_state_dict(under_prefix("model", tensors))
-    except RuntimeError as error:
-        raise ValueError(f"the weights in {path} do not fit this network: {error}") from error
-    costs = decode_costs(stored["costs"])
-    network.to(chosen).eval()
-    return Model(network, featurizer, costs, stored["output"], stored["history"])
-
-
-def as_model(given: Model | PathLike, name: str) -> Model:
-    model = load(given) if isinstance(given, str | os.PathLike) else given
-    if not isinstance(model, Model):
-        raise TypeError(f"{name} must be a Model or a path, not {type(model).__name__}")
-    return model
-
-
-def shipped_model(*, device: str | torch.device = "cpu") -> Model:
-    """Read the model in the package, which takes any labels and costs.
-
-    Args:
-        device: As in `load`.
-
-    Returns:
-        A new `Model` on each call.
-
-    Raises:
-        ValueError: There is no such device.
-
-    Example:
-        >>> shipped_model().predict([(nx.path_graph(3), nx.cycle_graph(4))]).shape
-        (1,)
-    """
-    return load(SHIPPED_PATH, device=device)
-
-
-shared_shipped_model = cache(shipped_model)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import torch
@@ -17,11 +17,18 @@ from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.inputs.features import Featurizer
 from gmatch.learned.inputs.gains import Gains
 from gmatch.learned.inputs.skeletons import Skeletons
-from gmatch.learned.matchers import MATCHERS
-from gmatch.learned.matchers.base import MAX_NODES, Context, Prediction, Want
-from gmatch.learned.options import choose, with_defaults
+from gmatch.learned.matchers import MATCHERS, matcher_class
+from gmatch.learned.matchers.base import (
+    MAX_NODES,
+    MAX_SPARSE_DISTANCE_NODES,
+    Context,
+    Prediction,
+    Want,
+)
+from gmatch.learned.matchers.own import MatcherModule, OwnMatcher
+from gmatch.learned.options import choose, named_parameters, with_defaults, without_idle
 
-_MAX_SPARSE_NODES = 100_000
+MAX_SPARSE_PLAN_NODES = 100_000
 
 #: A module, or what makes one from the numbers of node and edge channels.
 OwnEncoder = nn.Module | Callable[[int, int], nn.Module]
@@ -29,9 +36,9 @@ OwnEncoder = nn.Module | Callable[[int, int], nn.Module]
 
 @dataclass(frozen=True)
 class Architecture:
-    """All that is needed to build a network again, but for an encoder of the user's own."""
+    """All that is needed to build a network again, but for modules of the user's own."""
 
-    matcher: str
+    matcher: str | None  # None for the user's own
     matcher_options: dict[str, Any]
     encoder: str | None  # None for the user's own
     encoder_options: dict[str, Any]
@@ -41,7 +48,7 @@ class Architecture:
     @classmethod
     def resolve(
         cls,
-        matcher: str,
+        matcher: str | MatcherModule,
         matcher_options: Mapping[str, Any],
         encoder: str | OwnEncoder | None,
         encoder_options: Mapping[str, Any],
@@ -51,19 +58,31 @@ class Architecture:
         scale: float,
     ) -> Architecture:
         """Check the names, and fill in every option left out."""
-        kind = choose("matcher", matcher, MATCHERS)
+        kind = matcher_class(matcher)
+        if callable(matcher) and matcher_options:
+            raise ValueError("matcher_options are for the built-in matchers, not for a module")
+        known = matcher if isinstance(matcher, str) else None
         matcher_options = with_defaults(repr(matcher), kind, matcher_options)
         if isinstance(encoder, nn.Module) or callable(encoder):
             if encoder_options:
                 raise ValueError("encoder_options are for the built-in encoders, not for a module")
-            return cls(matcher, matcher_options, None, {}, symmetric_costs, scale)
+            return cls(known, matcher_options, None, {}, symmetric_costs, scale)
         name = kind.default_encoder if encoder is None else encoder
         build = choose("encoder", name, ENCODERS)
         given = dict(kind.encoder_defaults.get(name, {}))
         if "mean_degree" in inspect.signature(build).parameters:
             given["mean_degree"] = mean_degree
         options = with_defaults(repr(name), build, {**given, **encoder_options})
-        return cls(matcher, matcher_options, name, options, symmetric_costs, scale)
+        return cls(known, matcher_options, name, options, symmetric_costs, scale)
+
+    def stored(self) -> tuple[dict[str, Any], int]:
+        """The fields to save, and the oldest model format that can hold them."""
+        fields, version = asdict(self), 2 if self.matcher is None else 1
+        for part, table in ("matcher", MATCHERS), ("encoder", ENCODERS):
+            if (build := table.get(fields[part])) is not None:
+                kept = fields[f"{part}_options"] = without_idle(build, fields[f"{part}_options"])
+                version = 2 if kept.keys() & getattr(build, "_later_options", ()) else version
+        return fields, version
 
 
 @contextmanager
@@ -94,18 +113,17 @@ def choose_device(device: str | torch.device | None) -> torch.device:
     return torch.device(kind, torch.cuda.current_device() if chosen.index is None else chosen.index)
 
 
-def check_sizes(graphs: Any, *, sparse: bool = False) -> None:
-    """Refuse large graphs before anything is converted or allocated."""
-    largest = max((len(graph) for graph in graphs if hasattr(graph, "nodes")), default=0)
-    if sparse and largest > _MAX_SPARSE_NODES:
+def largest_size(graphs: Iterable[Any]) -> int:
+    return max((len(graph) for graph in graphs if hasattr(graph, "nodes")), default=0)
+
+
+def check_size(nodes: int, limit: int = MAX_SPARSE_PLAN_NODES) -> None:
+    if nodes > limit:
         raise ValueError(
-            f"a graph of {largest:,} nodes is too large; the limit is {_MAX_SPARSE_NODES:,} nodes"
-        )
-    if not sparse and largest > MAX_NODES:
-        raise ValueError(
-            f"a graph of {largest:,} nodes is too large for a learned model, whose memory grows "
-            f"with the square of the size; the limit is {MAX_NODES:,} nodes, except for a "
-            '"gdn" or "consensus" that learns from TrueMatches with the matcher option "candidates"'
+            f"a graph of {nodes:,} nodes is too large for this model; the limit is {limit:,} "
+            f'nodes. "gdn" without rounds and "hausdorff" give distances up to '
+            f'{MAX_SPARSE_DISTANCE_NODES:,}. "gdn" and "consensus" with the matcher option '
+            f'"candidates" learn from TrueMatches up to {MAX_SPARSE_PLAN_NODES:,}'
         )
 
 
@@ -117,6 +135,7 @@ class Network(nn.Module):
         architecture: Architecture,
         featurizer: Featurizer | Skeletons,
         own: OwnEncoder | None = None,
+        own_matcher: MatcherModule | None = None,
     ) -> None:
         super().__init__()
         self.architecture = architecture
@@ -133,13 +152,22 @@ class Network(nn.Module):
             self.encoder = copy.deepcopy(own) if isinstance(own, nn.Module) else own(*channels)
         if not isinstance(self.encoder, nn.Module):
             raise TypeError(f"an encoder must be a torch.nn.Module, not {self.encoder!r}")
-        accepted = inspect.signature(self.encoder.forward).parameters
-        self._arguments = [a for a in ("edge_attr", "batch", "edge_weight") if a in accepted]
+        self._arguments = named_parameters(self.encoder, "edge_attr", "batch", "edge_weight")
 
         widths = self._probe(*channels)
         context = Context(widths, featurizer.edge_channels, architecture.symmetric_costs)
-        make: Callable[..., Any] = choose("matcher", architecture.matcher, MATCHERS)
-        self.matcher = make(context, **architecture.matcher_options)
+        if architecture.matcher is not None:
+            make: Callable[..., Any] = choose("matcher", architecture.matcher, MATCHERS)
+            self.matcher = make(context, **architecture.matcher_options)
+        elif own_matcher is None:
+            raise ValueError(
+                "this model has a matcher of your own, whose code is never stored; "
+                "pass it again, as load(path, matcher=...)"
+            )
+        else:
+            self.matcher = OwnMatcher(context, own_matcher)
+        if next(self.parameters(), None) is None:
+            raise ValueError("neither the encoder nor the matcher has a parameter to train")
         self.float()
 
     def _probe(self, node_channels: int, edge_channels: int) -> tuple[int, ...]:
@@ -168,17 +196,24 @@ class Network(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return next(self.matcher.parameters()).device
+        return next(self.parameters()).device
 
-    def check_sparse(self) -> None:
-        if isinstance(self.encoder, Encoder) and self.encoder.is_dense:
+    def check_graphs(self, graphs: Iterable[Any]) -> None:
+        """Refuse large graphs before anything is converted or allocated."""
+        largest, has_candidates = largest_size(graphs), self.matcher.candidates is not None
+        check_size(largest, MAX_SPARSE_PLAN_NODES if has_candidates else self.matcher.most_nodes)
+        is_dense = isinstance(self.encoder, Encoder) and self.encoder.is_dense
+        if is_dense and (has_candidates or largest > MAX_NODES):
             raise ValueError(
-                "large graphs, and candidates, need an encoder that passes messages along "
-                'edges alone: no SAT, and encoder_options={"walks": 0, "eigenvectors": 0}'
+                f"graphs of over {MAX_NODES:,} nodes, and candidates, need an encoder that passes "
+                'messages along edges alone: no SAT, and encoder_options={"eigenvectors": 0}'
             )
 
+    def encode(self, graphs: GraphBatch) -> GraphBatch:
+        return replace(graphs, x=self._encode(graphs))
+
     def embed(self, graphs: GraphBatch) -> GraphBatch:
-        return replace(graphs, x=self.matcher.prepare(replace(graphs, x=self._encode(graphs))))
+        return replace(graphs, x=self.matcher.prepare(self.encode(graphs)))
 
     def compare(
         self,
@@ -192,4 +227,5 @@ class Network(nn.Module):
         if self.matcher.reads_gains:
             return self.matcher(embedded, first, second, want, gains, is_late)
         result = self.matcher(embedded, first, second, want)
-        return result._replace(distance=result.distance * self.architecture.scale)
+        scale = 1 if self.matcher.is_unscaled else self.architecture.scale
+        return result._replace(distance=result.distance * scale)

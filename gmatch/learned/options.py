@@ -40,6 +40,24 @@ def with_defaults(
     return resolved
 
 
+def without_idle(build: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those `_later_options` that are at their defaults, which therefore never change.
+
+    Model format 1 does not know them, and a model that uses none is still stored in it.
+    """
+    defaults, later = with_defaults("", build, {}), getattr(build, "_later_options", ())
+    return {k: v for k, v in options.items() if k not in later or v != defaults[k]}
+
+
+def named_parameters(function: Callable[..., Any], *offered: str) -> list[str]:
+    """Those of the `offered` names that a function, or a module's `forward`, takes."""
+    try:
+        taken = inspect.signature(getattr(function, "forward", function)).parameters
+    except ValueError:  # Built-in functions have no signature.
+        return []
+    return [name for name in offered if name in taken]
+
+
 def option_dict(name: str, options: Mapping[str, Any] | None) -> dict[str, Any]:
     if options is not None and not isinstance(options, Mapping):
         raise TypeError(f"{name} must be a dict, not {options!r}")
@@ -49,6 +67,12 @@ def option_dict(name: str, options: Mapping[str, Any] | None) -> dict[str, Any]:
 def check_counts(least: int = 1, /, **counts: object) -> None:
     for name, count in counts.items():
         check_count(count, name, least)
+
+
+def check_share(**values: object) -> None:
+    for name, value in values.items():
+        if not isinstance(value, numbers.Real) or not 0 <= float(value) < 1:
+            raise ValueError(f"{name} must be at least 0 and below 1, not {value!r}")
 
 
 def check_positive(**values: object) -> None:

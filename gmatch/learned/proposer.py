@@ -17,8 +17,10 @@ from gmatch.classical.packed import Limits
 from gmatch.learned.files import PathLike
 from gmatch.learned.inference import Query, compare_all
 from gmatch.learned.inputs.gains import Gains, gains_of
-from gmatch.learned.model import Model, adapted, as_model, embed, shared_shipped_model
+from gmatch.learned.loading import as_model, shared_shipped_model
+from gmatch.learned.model import Model, adapted, embed
 from gmatch.packing.comparison import Part
+from gmatch.solving.answers import Need
 from gmatch.solving.methods.base import Task
 from gmatch.solving.options import Options
 
@@ -27,11 +29,6 @@ def open_model(model: Model | PathLike | None) -> Model:
     if model is None:
         return shared_shipped_model()
     model = as_model(model, "model")
-    if model._output == "distance":
-        raise ValueError(
-            "this model was trained on classes, so its output is no edit distance; "
-            "use Model.predict"
-        )
     if model.network.matcher.candidates is not None:
         raise ValueError("this model keeps only candidates for each node; use Model.correspondence")
     return model
@@ -64,7 +61,12 @@ class Proposer:
             first, second = task.pairs.first[rows][chosen], task.pairs.second[rows][chosen]
             return gains_of([Part(task.comparison, chosen, first, second)])
 
-        network = self.model.network
+        network, is_of_classes = self.model.network, self.model._output == "distance"
+        if is_of_classes and (Need.MAPS in task.needs or task.comparison.has_pins):
+            raise ValueError(
+                "this model was trained on classes, so its output is no edit distance, and has no "
+                "map, bounds or pins; use ged, paired, pairwise or Model.predict, without pins"
+            )
         pairs = task.first[rows], task.second[rows] + self._offset
         deadline = limits.clock[0] + limits.timeout * len(pairs[0])
 
@@ -76,10 +78,10 @@ class Proposer:
         reads_gains = network.matcher.reads_gains
         query = Query(*pairs, gains if reads_gains else None, self._starts, limits.seed, is_late)
         task.estimate[rows], proposals = compare_all(
-            network, self._embedded, query, maps=network.matcher.has_plan
+            network, self._embedded, query, maps=network.matcher.has_plan and not is_of_classes
         )
         # Only gains carry the pins. Without an estimate, the map's cost is reported.
         is_blind = task.comparison.has_pins and not reads_gains
-        if self.model._output != "edit distance" or is_blind:
+        if self.model._output == "matching" or is_blind:
             task.estimate[rows] = np.nan
         return proposals

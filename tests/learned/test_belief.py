@@ -11,8 +11,8 @@ import gmatch
 from gmatch import Costs, Distance, generate
 from gmatch.learned import Classes, evaluate, load, shipped_model, train
 from gmatch.learned.inputs.gains import pair_gains
+from gmatch.learned.loading import SHIPPED_PATH
 from gmatch.learned.matchers.propagation import Arcs, Messages
-from gmatch.learned.model import SHIPPED_PATH
 from gmatch.learned.plans.running import RunningSinkhorn
 from gmatch.learned.sinkhorn import Blocks
 from gmatch.packing.comparison import Comparison

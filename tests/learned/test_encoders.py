@@ -134,3 +134,24 @@ def test_readouts_treat_each_graph_alone(name, readout):
 def test_the_wrong_number_of_channels_is_named():
     with pytest.raises(ValueError, match="takes 5 node"):
         encoders.GINE(5)(torch.ones(2, 4), torch.tensor([[0], [1]]))
+
+
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [
+        ("graph_transformer", "dropout"),
+        ("graph_transformer", "input_dropout"),
+        ("sat_subtree", "dropout"),
+        ("sat_subgraph", "dropout"),
+    ],
+)
+def test_dropout_acts_in_training_only(name, option):
+    featurizer = Featurizer.fit(graphs := [molecule(7, 0)], **FEATURES)
+    plain, dropping = (build(name, featurizer, eigenvectors=0, **{option: p}) for p in (0, 0.3))
+    dropping.load_state_dict(plain.state_dict())
+    inputs = arguments(featurizer, graphs)
+    torch.testing.assert_close(dropping.eval()(*inputs), plain.eval()(*inputs))
+    assert torch.equal(plain.train()(*inputs), plain(*inputs))
+    assert not torch.allclose(dropping.train()(*inputs), dropping(*inputs))
+    with pytest.raises(ValueError, match=f"{option} must be at least 0 and below 1"):
+        build(name, featurizer, **{option: 1})

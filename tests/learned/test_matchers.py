@@ -1,14 +1,18 @@
 import itertools
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 import gmatch
-from gmatch.learned import train
+from gmatch.learned import Classes, TrueMatches, load, train
+from gmatch.learned.files import read_file
 from gmatch.learned.inference import Query, compare_all
 from gmatch.learned.matchers import MATCHERS
 from gmatch.learned.model import embed
+from gmatch.storage import decode_value
 from tests.learned.samples import (
     LABELS,
     graph_pairs,
@@ -106,7 +110,9 @@ def test_unequal_deletion_and_insertion_costs_are_learned():
     ("matcher", "options"),
     [
         ("gdn", {"matrix": "full"}),
+        ("gdn", {"rounds": 2}),
         ("consensus", {"rounds": 3}),
+        ("consensus", {"rounds": 2, "layers": 2}),
         ("consensus", {"rounds": 3, "matrix": "full"}),
         ("consensus", {"rounds": 3, "normalize": "softmax"}),
     ],
@@ -128,3 +134,65 @@ def test_likelihood_learns_to_find_a_shuffled_copy(matcher, options):
     _, found = compare_all(model.network, embedded, Query(*np.array(pairs).T), maps=True)
     truth = [list(graphs[b]).index(("copy", node)) for a, b in pairs for node in graphs[a]]
     assert np.mean(found[1] == truth) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("matcher", "options"), [("gdn", {"rounds": 2}), ("consensus", {"layers": 1, "rounds": 2})]
+)
+def test_later_options_ignore_the_batch_and_need_format_2(matcher, options, tmp_path):
+    model = train(labelled(), matcher=matcher, matcher_options=options, epochs=2)
+    together = model.predict(PAIRS)
+    np.testing.assert_allclose(
+        together[::4], [model.predict([p])[0] for p in PAIRS[::4]], atol=1e-3
+    )
+    if model.symmetric:
+        turned = table(model, [(shuffled(b), a) for a, b in PAIRS])
+        np.testing.assert_allclose(turned.ravel(), together, atol=1e-3)
+    model.save(tmp_path)
+    assert read_file(tmp_path)[0]["version"] == 2
+    np.testing.assert_array_equal(load(tmp_path).predict(PAIRS), together)
+
+
+@pytest.mark.parametrize("matcher", ["gdn", "hausdorff", "consensus"])
+def test_a_model_without_them_is_described_as_before_so_its_checkpoints_resume(matcher, tmp_path):
+    old = Path(__file__).parents[1] / f"promises/models_v1/{matcher}.safetensors"
+    trained(matcher).save(tmp_path)
+    before, now = (read_file(path)[0] for path in (old, tmp_path))
+    assert list(before) == list(now)
+    options = [decode_value(each["architecture"])["matcher_options"] for each in (before, now)]
+    assert list(options[0]) == list(options[1])
+
+
+def test_rounds_match_nodes_that_only_their_edges_tell_apart():
+    def example(seed):
+        graph = nx.complete_graph(5)
+        lengths = np.random.default_rng(seed).random(10)
+        nx.set_edge_attributes(graph, dict(zip(graph.edges, lengths, strict=True)), "length")
+        return graph, shuffled(graph, seed), {u: ("copy", u) for u in graph}
+
+    def hits(rounds):
+        blind = {"encoder_options": {"layers": 0}, "matcher_options": {"rounds": rounds}}
+        model = train(
+            TrueMatches(map(example, range(16))), edge_features="length", epochs=15, **blind
+        )
+        return np.mean(
+            [model.correspondence(a, b).hits(f) for a, b, f in map(example, range(20, 30))]
+        )
+
+    assert hits(0) < 0.3 < 0.9 < hits(2)
+
+
+def test_hausdorff_per_node_is_the_papers_formula():
+    graphs, options = molecules(8), {"matcher": "hausdorff", "matcher_options": {"per_node": True}}
+    model = train(Classes(graphs, [0, 1] * 4, **LABELS), epochs=1, **options)
+    apart = cdist(*embed(model, graphs[3:5]).x.split([5, 6]))
+    expected = (apart.min(0).sum() + apart.min(1).sum()) / 11
+    assert model.predict([graphs[3:5]])[0] == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_papers_consensus_has_a_sparse_form():
+    examples = [(g, shuffled(g), {u: ("copy", u) for u in g}) for g in molecules(6)[3:]]
+    options = {"layers": 1, "rounds": 2, "candidates": 3}
+    labels = TrueMatches(examples, **LABELS)
+    model = train(labels, matcher="consensus", matcher_options=options, epochs=5)
+    assert model.correspondence(*examples[-1][:2]).hits(examples[-1][2]) > 0.8

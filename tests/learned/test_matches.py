@@ -83,8 +83,9 @@ def test_it_has_a_map_but_no_estimate(model):
 def test_the_sparse_form_is_chosen_in_training(model):
     rng = random.Random(5)
     G1, G2, truth = noisy_pair(1001, rng)
-    with pytest.raises(ValueError, match="candidates"):
-        model.correspondence(G1, G2)
+    if model.network.architecture.matcher == "consensus":
+        with pytest.raises(ValueError, match="candidates"):
+            model.correspondence(G1, G2)
     small = [noisy_pair(12, rng) for _ in range(30)] + [(G1, nx.Graph(), {})]
     sparse = train(TrueMatches(small), matcher_options={"candidates": 4}, epochs=2, **FEATURES)
     assert sparse.correspondence(*small[0][:2]).probabilities.nnz == 12 * 4

@@ -94,8 +94,8 @@ def test_bad_graphs_are_named():
         model.predict([(graph, graph.to_directed())])
     with pytest.raises(ValueError, match="no node has the attribute 'atom'"):
         model.predict([(nx.path_graph(2), nx.path_graph(3))])
-    with pytest.raises(ValueError, match="5,000 nodes"):
-        model.predict([(graph, nx.empty_graph(5000))])
+    with pytest.raises(ValueError, match="50,000 nodes"):
+        model.predict([(graph, nx.empty_graph(50_000))])
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def test_classes_give_a_distance_for_nearest_neighbours(matcher, loss):
     assert np.mean(classes[distances.argmin(1)] == truth) > 0.9
     assert model.history["training_loss"][-1] < 0.5 * model.history["training_loss"][0]
     with pytest.raises(ValueError, match="trained on classes"):
-        gmatch.ged(graphs[0], graphs[1], "learned", model=model)
+        gmatch.match(graphs[0], graphs[1], "learned", model=model)
 
 
 @pytest.mark.parametrize("encoder", [GCN(-1, 8, 2), SAGEConv(6, 8), lambda n, _e: GCN(n, 8, 2)])

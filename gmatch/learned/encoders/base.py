@@ -53,7 +53,7 @@ class Encoder(nn.Module):
     @property
     def is_dense(self) -> bool:
         """Whether memory grows with the square of a graph's size."""
-        return bool(self.walks or self.eigenvectors)
+        return bool(self.eigenvectors)
 
     def forward(
         self,

@@ -4,9 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 from torch_geometric.utils import to_dense_adj
+
+#: Past this size, walks are followed along the edges and not through dense powers.
+_MOST_DENSE_NODES = 1000
+_BLOCK_ENTRIES = 5_000_000
 
 
 def _places(batch: Tensor) -> Tensor:
@@ -42,6 +48,22 @@ def _by_size(
     return result
 
 
+def _sparse_returns(edge_index: Tensor, edge_weight: Tensor, count: int, steps: int) -> Tensor:
+    """Each closed walk as two halves that meet, for a block of nodes at a time."""
+    weights, ends = edge_weight.cpu().double().numpy(), edge_index.cpu().numpy()
+    degree = np.bincount(ends[0], weights, count)
+    shares = weights / np.where(degree == 0, 1, degree)[ends[0]]
+    walk = sparse.csr_array((shares, tuple(ends)), (count, count))
+    moves, returns = (walk, walk.T.tocsr()), np.empty((count, steps))
+    rows = max(1, _BLOCK_ENTRIES // count)
+    for start in range(0, count, rows):
+        halves = [sparse.eye_array(min(rows, count - start), count, k=start, format="csr")] * 2
+        for step in range(steps):
+            halves[step % 2] = halves[step % 2] @ moves[step % 2]
+            returns[start : start + rows, step] = (halves[0] * halves[1]).sum(1)
+    return torch.from_numpy(returns).to(edge_weight)
+
+
 @torch.no_grad()
 def random_walk_encoding(
     edge_index: Tensor, batch: Tensor, steps: int, edge_weight: Tensor | None = None
@@ -65,6 +87,8 @@ def random_walk_encoding(
 
     if edge_weight is None:
         edge_weight = torch.ones(edge_index.shape[1], device=batch.device)
+    if len(batch) > _MOST_DENSE_NODES and int(torch.bincount(batch).max()) > _MOST_DENSE_NODES:
+        return _sparse_returns(edge_index, edge_weight, len(batch), steps)
     adjacency = to_dense_adj(edge_index, batch, edge_weight)
     degree = adjacency.sum(2, keepdim=True)
     walk = power = adjacency / degree.masked_fill(degree == 0, 1)

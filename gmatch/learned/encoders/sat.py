@@ -15,7 +15,7 @@ from gmatch.learned.encoders.base import Encoder, Structure
 from gmatch.learned.encoders.graph_transformer import TransformerUpdate, check_heads
 from gmatch.learned.encoders.layers import LAYERS
 from gmatch.learned.inputs.batch import concatenated_ranges
-from gmatch.learned.options import check_counts, choose
+from gmatch.learned.options import check_counts, check_share, choose
 
 # Edges visited while copying the subgraphs of one batch; each copy holds `hidden` floats a layer.
 _MAX_COPIED_EDGES = 5_000_000
@@ -65,15 +65,26 @@ def k_hop_subgraphs(graphs: Structure, hops: int) -> Subgraphs:
     return Subgraphs(members % count, structure)
 
 
+class _EncoderLayerUpdate(TransformerUpdate):
+    """With dropout where PyTorch's `TransformerEncoderLayer`, on which SAT builds, has it."""
+
+    def forward(self, state: Tensor, attended: Tensor, scale: Tensor | float = 1.0) -> Tensor:
+        state = self.norms[0](state + scale * self.drop(self.project(attended)))
+        widen, activate, narrow = self.feed_forward
+        return self.norms[1](state + self.drop(narrow(self.drop(activate(widen(state))))))
+
+
 class _StructureAwareLayer(nn.Module):
-    def __init__(self, hidden: int, heads: int, extractor: nn.ModuleList, pooled: bool) -> None:
+    def __init__(
+        self, hidden: int, heads: int, extractor: nn.ModuleList, pooled: bool, dropout: float
+    ) -> None:
         super().__init__()
         self.heads, self.extractor = heads, extractor
         inputs = 2 * hidden if pooled else hidden
         self.norm = BatchNorm(inputs, allow_single_element=True)
         self.query_and_key = nn.Linear(inputs, 2 * hidden)
         self.value = nn.Linear(hidden, hidden)
-        self.update = TransformerUpdate(hidden)
+        self.update = _EncoderLayerUpdate(hidden, dropout)
 
     def extract(self, h: Tensor, graphs: Structure, subgraphs: Subgraphs | None) -> Tensor:
         state = h if subgraphs is None else h.index_select(0, subgraphs.original)
@@ -93,7 +104,7 @@ class _StructureAwareLayer(nn.Module):
         # A finite penalty, since an empty graph's rows are all padding.
         penalty = (~mask[:, None, None]).to(h.dtype) * -1e30
         weights = (query / math.sqrt(query.shape[-1]) @ key.mT + penalty).softmax(-1)
-        attended = (weights @ value).transpose(1, 2).flatten(0, 1).flatten(1)
+        attended = (self.update.drop(weights) @ value).transpose(1, 2).flatten(0, 1).flatten(1)
         attended = attended.index_select(0, mask.flatten().nonzero()[:, 0])
         return self.update(h, attended, scale), weights
 
@@ -106,12 +117,15 @@ class SubtreeSAT(Encoder):
         layers, heads: As in `GraphTransformer`.
         hops: The layers of the GNN that gives the queries and keys.
         extractor: Its kind: "gine", "gcn", "pna" or "mpnn".
+        dropout: The share that training drops of the attention weights, of each residual branch,
+            and inside the feed-forward nets.
 
     Raises:
         TypeError, ValueError: As in `GraphTransformer`, or the extractor is unknown.
     """
 
     in_subgraphs: ClassVar[bool] = False
+    _later_options = ("dropout",)
 
     def __init__(
         self,
@@ -126,16 +140,18 @@ class SubtreeSAT(Encoder):
         walks: int = 8,
         eigenvectors: int = 0,
         mean_degree: float = 2.0,
+        dropout: float = 0.0,
     ) -> None:
         super().__init__(in_channels, edge_channels, hidden, walks, eigenvectors)
         check_counts(layers=layers, hops=hops)
         check_heads(hidden, heads)
+        check_share(dropout=dropout)
         self.widths, self.hops = (hidden,), hops
         build = choose("extractor", extractor, LAYERS)
         self.layers = nn.ModuleList()
         for _ in range(layers):
             gnn = nn.ModuleList(build(hidden, self.edge_channels, mean_degree) for _ in range(hops))
-            self.layers.append(_StructureAwareLayer(hidden, heads, gnn, self.in_subgraphs))
+            self.layers.append(_StructureAwareLayer(hidden, heads, gnn, self.in_subgraphs, dropout))
 
     @property
     def is_dense(self) -> bool:
@@ -181,7 +197,7 @@ class SubgraphSAT(SubtreeSAT):
 
     Args:
         in_channels, edge_channels, hidden, walks, eigenvectors, mean_degree: As in `MPNN`.
-        layers, heads, hops, extractor: As in `SubtreeSAT`.
+        layers, heads, hops, extractor, dropout: As in `SubtreeSAT`.
 
     Raises:
         TypeError, ValueError: As in `SubtreeSAT`. A call refuses subgraphs too large to copy.

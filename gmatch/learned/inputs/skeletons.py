@@ -30,6 +30,7 @@ class Skeletons:
     node_channels = _PLAIN.node_channels
     edge_channels = _PLAIN.edge_channels
     mean_degree = _PLAIN.mean_degree
+    directed = False
 
     def convert(self, graphs: Sequence[nx.Graph]) -> GraphBatch:
         return _PLAIN.convert([_skeleton(graph) for graph in graphs])

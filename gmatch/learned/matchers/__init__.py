@@ -7,7 +7,9 @@ from gmatch.learned.matchers.gdn import GDN
 from gmatch.learned.matchers.gmn import GMN
 from gmatch.learned.matchers.graphsim import GraphSim
 from gmatch.learned.matchers.hausdorff import Hausdorff
+from gmatch.learned.matchers.own import OwnMatcher
 from gmatch.learned.matchers.simgnn import SimGNN
+from gmatch.learned.options import choose
 
 MATCHERS: dict[str, type[Matcher]] = {
     "gdn": GDN,
@@ -18,3 +20,8 @@ MATCHERS: dict[str, type[Matcher]] = {
     "consensus": Consensus,
     "belief": Belief,
 }
+
+
+def matcher_class(matcher: object) -> type[Matcher]:
+    """That of a name, or the one that wraps a module of the user's own."""
+    return OwnMatcher if callable(matcher) else choose("matcher", matcher, MATCHERS)

@@ -18,6 +18,8 @@ from gmatch.learned.plans.sparse import SparsePlan
 
 # Matchers and several encoders hold a few hundred floats for each pair of nodes.
 MAX_NODES = 1000
+#: A sparse distance still looks once at every pair of nodes.
+MAX_SPARSE_DISTANCE_NODES = 10_000
 
 
 class Context(NamedTuple):
@@ -43,6 +45,8 @@ class Prediction(NamedTuple):
     drafts: tuple[Blocks, ...] = ()
     #: [pairs]: the gain that the last plans expect, for the loss "edit_cost".
     expected_gain: Tensor | None = None
+    #: The plan before any revision, which the loss "likelihood" judges beside the last.
+    first_plan: Blocks | None = None
 
 
 class Matcher(nn.Module):
@@ -61,6 +65,13 @@ class Matcher(nn.Module):
     plan_has_gradient = False
     #: Whether `forward` also takes the pairs' `Gains`, and answers in the costs' own units.
     reads_gains = False
+    #: Whether its distance is in the costs' own units, and not in those of `Prediction`.
+    is_unscaled = False
+    #: Whether its distance is a mean over the nodes already.
+    is_per_node = False
+    #: Past `MAX_NODES`, `forward` gets one pair at a time, and gives no plan.
+    most_nodes = MAX_NODES
+    #: Whether it has `sparse_plans`.
     has_sparse_form = False
     #: How many candidates each node keeps, if this matcher is in its sparse form.
     candidates: int | None = None

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from gmatch.learned.encoders.layers import feed_forward
+from gmatch.learned.encoders.message_passing import MPNN
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.matchers.base import (
     MAX_NODES,
@@ -49,12 +50,31 @@ class _ColourSpread(nn.Module):
         return self.mix(torch.cat([colours, heard], 1))
 
 
+class _ColourNetwork(nn.Module):
+    """The paper's second GNN, with all its layers' outputs joined, and its MLP."""
+
+    def __init__(self, colours: int, edge_channels: int, layers: int) -> None:
+        super().__init__()
+        self.gnn = MPNN(colours, edge_channels, hidden=colours, layers=layers)
+        self.join = nn.Linear(self.gnn.out_channels, colours)
+        self.judge = feed_forward(colours, colours, 1)
+
+    def sparse(self, colours: Tensor, graphs: GraphBatch) -> Tensor:
+        return self.join(self.gnn(colours, graphs.edge_index, graphs.edge_attr, graphs.batch))
+
+    def forward(self, colours: Tensor, graphs: GraphBatch) -> Tensor:
+        """For colours in a padded layout, which may be wider than the graphs' own."""
+        place = graphs.batch, graphs.positions
+        return torch.zeros_like(colours).index_put(place, self.sparse(colours[place], graphs))
+
+
 class Consensus(Matcher):
     """Scores H₁H₂ᵀ, revised until neighbours are matched to neighbours.
 
     Each round colours the first graph at random, carries the colours to the second along the
     soft matching, spreads them in both graphs, and adds an MLP of the difference to the scores.
     The distance is read from the edits that the final matching expects.
+    With `layers` the spreading is a GNN, as in the paper; without, it is one linear step.
     """
 
     default_losses = ("mse", "likelihood")
@@ -62,6 +82,7 @@ class Consensus(Matcher):
     plan_has_gradient = True
     has_sparse_form = True
     fixed_colours: Tensor
+    _later_options = ("layers",)
 
     def __init__(
         self,
@@ -74,19 +95,24 @@ class Consensus(Matcher):
         matrix: str = "cropped",
         iterations: int = 5,
         candidates: int | None = None,
+        layers: int = 0,
     ) -> None:
         super().__init__()
         check_counts(width=width, colours=colours, iterations=iterations)
-        check_counts(0, rounds=rounds)
+        check_counts(0, rounds=rounds, layers=layers)
         self.candidates = checked_candidates(candidates)
         choose("normalize", normalize, dict.fromkeys(["sinkhorn", "softmax"]))
         choose("matrix", matrix, MATRICES)
         self.normalize, self.matrix, self.iterations = normalize, matrix, iterations
         self.project = nn.Linear(sum(context.widths), width + 2)
         self.relabel = nn.Parameter(torch.ones(()))
-        self.spread = _ColourSpread(colours, context.edge_channels)
-        # With `spread`'s last linear map, an MLP of the difference.
-        self.disagreement = nn.Parameter(torch.full((colours,), 1 / colours))
+        self.spread: _ColourSpread | _ColourNetwork
+        if layers:
+            self.spread = _ColourNetwork(colours, context.edge_channels, layers)
+        else:
+            self.spread = _ColourSpread(colours, context.edge_channels)
+            # With `spread`'s last linear map, an MLP of the difference.
+            self.disagreement = nn.Parameter(torch.full((colours,), 1 / colours))
         edits = 3 + 3 * context.edge_channels
         self.linear, self.correct = nn.Linear(edits, 1), feed_forward(edits, 32, 1)
         # Outside training the colours are these, so the same pair gets the same answer.
@@ -106,20 +132,30 @@ class Consensus(Matcher):
         scores = a[..., 2:] @ b[..., 2:].mT / math.sqrt(a.shape[2] - 2)
         costs = Blocks(self.relabel * differ - scores, a[..., 0], b[..., 1])
 
-        plan = self._plan(costs, graphs, first, second)
+        is_deep = isinstance(self.spread, _ColourNetwork)
+        ours = graphs.select(first) if is_deep else edges_a
+        theirs = graphs.select(second) if is_deep else edges_b
+
+        plan = first_plan = self._plan(costs, graphs, first, second)
         for fixed in self.fixed_colours[:, : nodes.shape[1]]:
             colours = fixed.expand(len(first), -1, -1)
             if self.training:
                 colours = torch.randn_like(colours)
-            own = self.spread(colours, edges_a)
-            carried = self.spread(plan.substitute.mT @ colours, edges_b)
-            penalty = (own[:, :, None] - carried[:, None]).abs() @ self.disagreement
+            own = self.spread(colours, ours)
+            carried = self.spread(plan.substitute.mT @ colours, theirs)
+            penalty = self._penalty(own[:, :, None] - carried[:, None])
             costs = costs._replace(substitute=costs.substitute + penalty)
             plan = self._plan(costs, graphs, first, second)
 
         size = mean_size(graphs, first, second)[:, None]
         edits = _expected_edits(plan, differ, edges_a, edges_b) / size
-        return Prediction((size * (self.linear(edits) + self.correct(edits)))[:, 0], plan)
+        distance = (size * (self.linear(edits) + self.correct(edits)))[:, 0]
+        return Prediction(distance, plan, first_plan=first_plan if is_deep else None)
+
+    def _penalty(self, difference: Tensor) -> Tensor:
+        if isinstance(self.spread, _ColourNetwork):
+            return self.spread.judge(difference)[..., 0]
+        return difference.abs() @ self.disagreement
 
     def sparse_plans(self, pair: GraphBatch, partners: Tensor | None) -> list[SparsePlan]:
         assert self.candidates is not None
@@ -144,7 +180,7 @@ class Consensus(Matcher):
             )
             spread = self.spread.sparse(torch.cat([colours, carried]), pair) * damping[:, None]
             ours, theirs = spread.split(sizes)
-            costs = costs + (ours[:, None] - theirs[candidates]).abs() @ self.disagreement
+            costs = costs + self._penalty(ours[:, None] - theirs[candidates])
             plan = sparse_sinkhorn(candidates, costs, a[:, 0], b[:, 1], iterations)
         return [draft, plan]
 

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.matchers.base import (
+    MAX_NODES,
+    MAX_SPARSE_DISTANCE_NODES,
     Context,
     Matcher,
     Prediction,
@@ -19,15 +21,20 @@ from gmatch.learned.matchers.base import (
     turned_back,
 )
 from gmatch.learned.matchers.norms import NORMS
+from gmatch.learned.matchers.revision import Revision
 from gmatch.learned.options import check_counts, check_positive, choose
 from gmatch.learned.plans.assignment import chamfer, hard_assignment
 from gmatch.learned.plans.dense import MATRICES, Blocks, entropic_assignment
+from gmatch.learned.plans.sampled import sample_pairs, sampled_assignment
 from gmatch.learned.plans.sparse import (
+    DEFAULT_CANDIDATES,
     SparsePlan,
     checked_candidates,
     nearest_candidates,
     sparse_sinkhorn,
 )
+
+_SAMPLED_PARTNERS = 32
 
 
 class GDN(Matcher):
@@ -35,9 +42,11 @@ class GDN(Matcher):
 
     After Pitz, and Gasteiger, Lienen and Günnemann (2021). Each head also has a learned charge
     for unequal labels, which carries over to labels that training saw rarely or never.
+    `rounds` of `Revision` are our own addition.
     """
 
     has_sparse_form = True
+    _later_options = "rounds", "round_width"
     # Message passing alone cannot see rings.
     encoder_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         name: {"walks": 6} for name in ("mpnn", "gine", "gcn", "pna", "laplacian")
@@ -56,9 +65,14 @@ class GDN(Matcher):
         iterations: int = 10,
         divergence: bool = True,
         candidates: int | None = None,
+        rounds: int = 0,
+        round_width: int = 16,
     ) -> None:
         super().__init__()
-        check_counts(heads=heads, width=width, iterations=iterations)
+        check_counts(heads=heads, width=width, iterations=iterations, round_width=round_width)
+        check_counts(0, rounds=rounds)
+        if rounds and candidates is not None:
+            raise ValueError("rounds revise every pair of nodes, so they do not go with candidates")
         self.candidates = checked_candidates(candidates)
         check_positive(strength=strength)
         choose("matrix", matrix, MATRICES)
@@ -66,8 +80,10 @@ class GDN(Matcher):
         self.matrix, self.solver, self.heads = matrix, solver, heads
         self.strength, self.iterations, self.divergence = strength, iterations, divergence
         self.symmetric = context.symmetric_costs
-        self.has_plan = solver != "chamfer"
-        self.plan_has_gradient = solver == "sinkhorn"
+        self.has_plan = solver != "chamfer" or rounds > 0
+        self.plan_has_gradient = solver == "sinkhorn" or rounds > 0
+        if solver == "sinkhorn" and not rounds:
+            self.most_nodes = MAX_SPARSE_DISTANCE_NODES
 
         self.norm = choose("norm", norm, NORMS)(width, heads)
         self.project = nn.Linear(sum(context.widths), self.norm.in_channels)
@@ -78,6 +94,9 @@ class GDN(Matcher):
         self.relabel = nn.Parameter(torch.full((heads,), 0.5))
         self.mix = nn.Parameter(torch.full((heads,), 1 / heads))
         self.correct = nn.Sequential(nn.Linear(heads, 32), nn.SiLU(), nn.Linear(32, 1))
+        self.revision = None
+        if rounds:
+            self.revision = Revision(heads, context.edge_channels, rounds, round_width)
 
     def prepare(self, graphs: GraphBatch) -> Tensor:
         z = self.project(graphs.x)
@@ -87,31 +106,65 @@ class GDN(Matcher):
     def forward(self, graphs: GraphBatch, first: Tensor, second: Tensor, want: Want) -> Prediction:
         swapped = self._out_of_order(graphs, first, second)
         first, second = torch.where(swapped, second, first), torch.where(swapped, first, second)
+        if graphs.mask.shape[1] > MAX_NODES:
+            pairs = torch.stack([first, second], 1)
+            values = torch.stack([self._sampled_values(graphs.select(pair)) for pair in pairs])
+            return Prediction(self._joined(values, graphs, first, second))
         n, m = graphs.sizes[first], graphs.sizes[second]
         smaller = torch.minimum(n, m).clamp(min=1)
         costs = self._costs(graphs, first, second)
-        values, plan = self._solve(costs, n, m, smaller, want is Want.PLAN_WITH_GRADIENT)
+        unroll = want is Want.PLAN_WITH_GRADIENT and self.revision is None
+        values, plan = self._solve(costs, n, m, smaller, unroll)
         if self.divergence:
             values = values - self._self_values(graphs, first, second, smaller).mean(0)
+        distance = self._joined(values, graphs, first, second)
 
+        if self.revision is not None:
+            by_head = Blocks(*(b.unflatten(0, (-1, self.heads)).movedim(1, -1) for b in costs))
+            change, plan = self.revision(by_head, values, graphs, first, second)
+            distance = distance + change
+        elif plan is not None and want is not Want.DISTANCE:
+            plan = Blocks(*(block.unflatten(0, (-1, self.heads)).mean(1) for block in plan))
+        if want is Want.DISTANCE or plan is None:
+            return Prediction(distance)
+        return Prediction(distance, turned_back(plan, swapped, graphs.mask.shape[1]))
+
+    def _joined(self, values: Tensor, graphs: GraphBatch, first: Tensor, second: Tensor) -> Tensor:
+        """The heads' values as one distance for each pair."""
         size = mean_size(graphs, first, second)[:, None]
         correction = self.correct(values / size)
         if self.divergence:
             correction = correction - self.correct(torch.zeros_like(values))
         distance = values @ self.mix + (size * correction)[:, 0]
-        if self.tilt is not None:
-            phi = graphs.pooled(self.tilt(graphs.x[:, : self.norm.in_channels]))[:, 0]
-            distance = distance + phi.index_select(0, first) - phi.index_select(0, second)
-        if want is Want.DISTANCE or plan is None:
-            return Prediction(distance)
-        mean = Blocks(*(block.unflatten(0, (-1, self.heads)).mean(1) for block in plan))
-        return Prediction(distance, turned_back(mean, swapped, graphs.mask.shape[1]))
+        if self.tilt is None:
+            return distance
+        phi = graphs.pooled(self.tilt(graphs.x[:, : self.norm.in_channels]))[:, 0]
+        return distance + phi.index_select(0, first) - phi.index_select(0, second)
+
+    def _sampled_values(self, pair: GraphBatch) -> Tensor:
+        """[heads], for a batch of two large graphs."""
+        widths, sizes = [self.norm.in_channels, self.heads, self.heads], pair.sizes.tolist()
+        nodes, labels = pair.x.split(sizes), pair.labels.split(sizes)
+        strengths = self._strengths(pair.sizes.min().clamp(min=1)[None])[0]
+
+        def value(a: int, b: int) -> Tensor:
+            (ours, delete, _), (theirs, _, insert) = (nodes[at].split(widths, 1) for at in (a, b))
+            rows, columns, _ = sample = sample_pairs(ours, theirs, _SAMPLED_PARTNERS)
+            apart = self.norm(ours.index_select(0, rows) - theirs.index_select(0, columns))
+            differ = (labels[a][rows] != labels[b][columns])[:, None]
+            costs = Blocks(apart + differ * self.relabel.abs(), delete, insert)
+            return sampled_assignment(
+                sample, costs, strengths, matrix=self.matrix, iterations=self.iterations
+            )
+
+        return value(0, 1) - (value(0, 0) + value(1, 1)) / 2 if self.divergence else value(0, 1)
 
     def sparse_plans(self, pair: GraphBatch, partners: Tensor | None) -> list[SparsePlan]:
-        assert self.candidates is not None
         widths, sizes = [self.norm.in_channels, self.heads, self.heads], pair.sizes.tolist()
         (ours, delete, _), (theirs, _, insert) = (x.split(widths, 1) for x in pair.x.split(sizes))
-        candidates = nearest_candidates(ours, theirs, self.candidates, partners)
+        candidates = nearest_candidates(
+            ours, theirs, self.candidates or DEFAULT_CANDIDATES, partners
+        )
         our_labels, their_labels = pair.labels.split(sizes)
         differ = (our_labels[:, None] != their_labels[candidates])[..., None]
         substitute = self.norm(ours[:, None] - theirs[candidates]) + differ * self.relabel.abs()

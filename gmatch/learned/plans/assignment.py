@@ -7,7 +7,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gmatch.classical.lap.dense import cheapest_assignment
+from gmatch.arrays import Floats, Ints
+from gmatch.classical.budget import Budget
+from gmatch.classical.lap.dense import assignment_duals, cheapest_assignment
+from gmatch.classical.lap.sparse import assign_candidates
 from gmatch.learned.plans.dense import Blocks
 
 
@@ -41,6 +44,33 @@ def hard_assignment(costs: Blocks, n: Tensor, m: Tensor, *, cropped: bool) -> tu
     return torch.stack(paid).sum(0), plan
 
 
+def assignment_prices(costs: Blocks, n: Tensor, m: Tensor) -> tuple[Tensor, Tensor]:
+    """The duals of the full matrices' cheapest assignments, for the real rows and columns.
+
+    Taking them off the costs changes no plan, and spares Sinkhorn its slow start at a small λ.
+    """
+    rows, columns = _real_nodes(costs, n, m)
+    substitute, delete, insert = (block.detach() for block in costs)
+    gains = (delete[:, :, None] + insert[:, None] - substitute).clamp(min=0).cpu().double().numpy()
+    unit = gains.max() / 2**30 or 1.0
+    whole = np.rint(gains / unit).astype(np.int64)
+    profit, price = np.zeros(delete.shape), np.zeros(insert.shape)
+    for index, (a, b) in enumerate(zip(n.tolist(), m.tolist(), strict=True)):
+        if 0 < a <= b:
+            profit[index, :a], price[index, :b] = assignment_duals(whole[index, :a, :b].copy())
+        elif 0 < b < a:
+            price[index, :b], profit[index, :a] = assignment_duals(whole[index, :a, :b].T.copy())
+        if a == b > 0:  # The split is then arbitrary, and may leave one side below 0.
+            shift = (profit[index, :a].min() - price[index, :b].min()) / 2
+            profit[index, :a] -= shift
+            price[index, :b] += shift
+    ours, theirs = (
+        delete - delete.new_tensor(profit * unit),
+        insert - insert.new_tensor(price * unit),
+    )
+    return ours * rows, theirs * columns
+
+
 def chamfer(costs: Blocks, n: Tensor, m: Tensor) -> Tensor:
     """Each node pays half its cheapest substitution, or its removal: a bound from below."""
     rows, columns = _real_nodes(costs, n, m)
@@ -55,3 +85,12 @@ def round_plans(plan: Blocks, n: Tensor, m: Tensor) -> NDArray[np.int64]:
     partners = _partners(-plan.substitute, n, m)
     both_unwanted = (plan.delete > 0.5) & (plan.insert.gather(1, partners.clamp(min=0)) > 0.5)
     return partners.masked_fill(both_unwanted, -1)[_real_nodes(plan, n, m)[0]].cpu().numpy()
+
+
+def round_candidates(candidates: Ints, shares: Floats, deleted: Floats, inserted: Floats) -> Ints:
+    """The same for the fields of a `SparsePlan`, as arrays."""
+    # A match has to beat the deletion and the insertion that it would replace.
+    rival = np.minimum(deleted[:, None], inserted[candidates])
+    gain = np.rint((shares - rival) * 2**30).astype(np.int64)
+    budget = Budget(np.zeros(1), np.inf, np.zeros(1, np.int64))
+    return assign_candidates(candidates, gain, len(inserted), budget)

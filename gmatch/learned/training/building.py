@@ -12,22 +12,24 @@ import torch
 from gmatch.costs import UNIT_COSTS, Costs, Distance, are_symmetric, same_costs
 from gmatch.learned.inputs.features import AttributeNames, Featurizer
 from gmatch.learned.inputs.skeletons import Skeletons
-from gmatch.learned.matchers import MATCHERS
+from gmatch.learned.matchers import matcher_class
 from gmatch.learned.matchers.base import MAX_NODES, Matcher
+from gmatch.learned.matchers.own import MatcherModule
 from gmatch.learned.model import Model, Output
 from gmatch.learned.network import Architecture, Network, OwnEncoder, private_random_state
-from gmatch.learned.options import choose, option_dict
+from gmatch.learned.options import option_dict
 from gmatch.learned.plans.sparse import DEFAULT_CANDIDATES
 from gmatch.learned.training.classes import Classes
 from gmatch.learned.training.label_sets import Labels, Objective, costs_of
-from gmatch.learned.training.matches import MatchObjective
+from gmatch.learned.training.matches import MatchObjective, TrueMatches
 from gmatch.learned.training.objectives import PLAN_LOSSES
+from gmatch.learned.training.own_losses import Loss
 
 
 class Parts(NamedTuple):
     """The arguments of `train` that describe a new model."""
 
-    matcher: str
+    matcher: str | MatcherModule
     encoder: str | OwnEncoder | None
     matcher_options: Mapping[str, Any] | None
     encoder_options: Mapping[str, Any] | None
@@ -37,7 +39,7 @@ class Parts(NamedTuple):
 
     def matcher_kind(self, base: Model | None) -> type[Matcher]:
         if base is None:
-            kind = choose("matcher", self.matcher, MATCHERS)
+            kind = matcher_class(self.matcher)
             reason = 'the matcher "belief" reads attributes only through the costs'
             self._refuse(self._fields[4:] if kind.reads_gains else (), reason)
             return kind
@@ -52,14 +54,14 @@ class Parts(NamedTuple):
 
     def build(self, sets: Sequence[Labels], first: Objective, output: Output, seed: int) -> Model:
         featurizer: Featurizer | Skeletons
-        if MATCHERS[self.matcher].reads_gains:
+        if matcher_class(self.matcher).reads_gains:
             featurizer, costs = _shared_defaults(sets)
         else:
             features = self.node_features, self.edge_features, self.edge_weight
             featurizer, costs = fit_featurizer(sets[0], first.graphs, *features), costs_of(sets[0])
         matcher_options = option_dict("matcher_options", self.matcher_options)
         encoder_options = option_dict("encoder_options", self.encoder_options)
-        if isinstance(first, MatchObjective) and MATCHERS[self.matcher].has_sparse_form:
+        if isinstance(first, MatchObjective) and matcher_class(self.matcher).has_sparse_form:
             matcher_options.setdefault("matrix", "full")  # Any node may lack a partner.
             if first.sizes.max() > MAX_NODES:
                 matcher_options.setdefault("candidates", DEFAULT_CANDIDATES)
@@ -74,16 +76,18 @@ class Parts(NamedTuple):
             symmetric_costs=are_symmetric(costs),
             scale=first.scale(),
         )
-        own = self.encoder if callable(self.encoder) else None
+        encoder = self.encoder if callable(self.encoder) else None
+        matcher = self.matcher if callable(self.matcher) else None
         with private_random_state(seed % 2**63, torch.device("cpu")):
-            network = Network(architecture, featurizer, own)
+            network = Network(architecture, featurizer, encoder, matcher)
         return Model(network, featurizer, costs, output)
 
 
-def output_of(labels: Labels, losses: Sequence[str], kind: type[Matcher]) -> Output:
+def output_of(labels: Labels, losses: Sequence[Loss], kind: type[Matcher]) -> Output:
     if isinstance(labels, Classes):
         return "distance"
-    return "matching" if {*losses} <= {*PLAN_LOSSES} and not kind.reads_gains else "edit distance"
+    judges_plans = isinstance(labels, TrueMatches) or all(loss in PLAN_LOSSES for loss in losses)
+    return "matching" if judges_plans and not kind.reads_gains else "edit distance"
 
 
 def copy_for(base: Model, sets: Sequence[Labels], output: Output) -> Model:

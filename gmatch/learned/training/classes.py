@@ -13,11 +13,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from gmatch.arrays import Ints
 from gmatch.checks import graph_list
 from gmatch.labels import Label, label_key
 from gmatch.learned.matchers.base import Prediction, Want
 from gmatch.learned.options import choose
 from gmatch.learned.training.objectives import PairBatch
+from gmatch.learned.training.own_losses import Loss, OwnLoss, named_losses
 from gmatch.snapshots import GraphSnapshots
 
 _MARGIN = 1.0
@@ -62,21 +64,28 @@ class Classes:
             raise ValueError(f"there are {len(self.graphs)} graphs but {len(self.classes)} classes")
 
 
+def class_numbers(classes: Iterable[Any]) -> Ints:
+    numbering: dict[Hashable, int] = {}
+    return np.array([numbering.setdefault(label_key(c), len(numbering)) for c in classes], np.int64)
+
+
+def checked_class_numbers(classes: Iterable[Any]) -> Ints:
+    counts = np.bincount(numbers := class_numbers(classes))
+    if len(counts) < 2 or counts.max() < 2:
+        raise ValueError("learning from classes needs two classes, and two graphs in one")
+    return numbers
+
+
 class ClassObjective:
     """Each epoch, every graph meets one of its own class and one of another."""
 
     want = Want.DISTANCE
 
-    def __init__(self, labels: Classes, losses: Sequence[str]) -> None:
-        self.errors = [choose("loss for classes", name, _METRIC) for name in losses]
-        numbering: dict[Hashable, int] = {}
-        classes = np.array(
-            [numbering.setdefault(label_key(name), len(numbering)) for name in labels.classes],
-            np.int64,
-        )
+    def __init__(self, labels: Classes, losses: Sequence[Loss]) -> None:
+        self.errors = [choose("loss for classes", name, _METRIC) for name in named_losses(losses)]
+        self.errors += OwnLoss.among(losses)
+        classes = checked_class_numbers(labels.classes)
         counts = np.bincount(classes)
-        if len(counts) < 2 or counts.max() < 2:
-            raise ValueError("learning from classes needs two classes, and two graphs in one")
         # Sorted by class, a graph's classmates are one run of positions.
         order = np.argsort(classes, kind="stable")
         self.graphs = [labels.graphs[index] for index in order]

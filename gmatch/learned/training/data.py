@@ -11,7 +11,8 @@ from torch_geometric.loader import DataLoader
 from gmatch.learned.inputs.features import AttributeNames, Featurizer
 from gmatch.learned.options import check_counts
 from gmatch.learned.training.building import fit_featurizer
-from gmatch.learned.training.objectives import graphs_in_pairs, has_maps
+from gmatch.learned.training.objectives import has_maps
+from gmatch.pairs.estimators import graphs_in_pairs
 from gmatch.pairs.pairset import PairSet
 
 _SIDES = ("first", "second")

@@ -13,19 +13,24 @@ import torch
 from gmatch.checks import check_non_negative
 from gmatch.learned.files import PathLike, file_at
 from gmatch.learned.inputs.features import AttributeNames
-from gmatch.learned.model import Model, adapted_to, as_model, describe, priced
-from gmatch.learned.network import OwnEncoder, check_sizes, choose_device
+from gmatch.learned.loading import as_model
+from gmatch.learned.matchers.base import MAX_NODES, Want
+from gmatch.learned.matchers.own import MatcherModule
+from gmatch.learned.model import Model, adapted_to, describe, priced
+from gmatch.learned.network import Network, OwnEncoder, check_size, choose_device, largest_size
 from gmatch.learned.options import check_counts, check_positive
 from gmatch.learned.training.building import Parts, copy_for, output_of
 from gmatch.learned.training.label_sets import (
     Labels,
     Objective,
+    check_target,
     choose_losses,
     label_sets,
     objective_for,
 )
-from gmatch.learned.training.matches import TrueMatches
-from gmatch.learned.training.trainer import Settings, Trainer, TrainingSet
+from gmatch.learned.training.matches import MatchObjective
+from gmatch.learned.training.own_losses import Loss
+from gmatch.learned.training.trainer import Callback, Settings, Trainer, TrainingSet
 from gmatch.pairs.pairset import PairSet
 
 _FINE_TUNING_RATE = 0.2
@@ -39,14 +44,15 @@ _NODE_PAIRS_PER_BATCH = 500_000
 def train(
     labels: Labels | Sequence[PairSet],
     *,
-    matcher: str = "gdn",
+    matcher: str | MatcherModule = "gdn",
     encoder: str | OwnEncoder | None = None,
     matcher_options: Mapping[str, Any] | None = None,
     encoder_options: Mapping[str, Any] | None = None,
     node_features: AttributeNames = None,
     edge_features: AttributeNames = None,
     edge_weight: Hashable = None,
-    loss: str | Sequence[str] | None = None,
+    loss: Loss | Sequence[Loss] | None = None,
+    target: str | None = None,
     validation: Labels | Sequence[PairSet] | None = None,
     base: Model | PathLike | None = None,
     epochs: int | None = None,
@@ -56,6 +62,7 @@ def train(
     learning_rate: float | None = None,
     weight_decay: float = 0.01,
     checkpoint: PathLike | None = None,
+    callbacks: Callback | Sequence[Callback] = (),
     progress: bool | None = None,
     device: str | torch.device | None = None,
     seed: int = 0,
@@ -65,7 +72,9 @@ def train(
     Args:
         labels: A `PairSet`, whose costs and label names the model takes over, `Classes` or
             `TrueMatches`. "belief" also takes a list of `PairSet`s, each with its own costs.
-        matcher: "gdn", "simgnn", "graphsim", "hausdorff", "gmn", "consensus" or "belief".
+        matcher: "gdn", "simgnn", "graphsim", "hausdorff", "gmn", "consensus" or "belief". Or a
+            module of your own, or a function that makes one from the embeddings' width. It is
+            called as `matcher(x1, x2, mask1, mask2)`, and returns a distance for each pair.
         encoder: A name in `gmatch.learned.encoders.ENCODERS`, a module of your own, or a function
             that makes one from the numbers of node and edge channels. By default the matcher's.
         matcher_options, encoder_options: Dicts of sizes and variants.
@@ -75,7 +84,10 @@ def train(
         edge_weight: The attribute that weights edges in Laplacians, walks and messages.
         loss: One name, or several to add up. For pairs "mse", "huber", "similarity",
             "likelihood" and "edit_cost"; for classes "contrastive" and "triplet"; for matches
-            "likelihood". By default the matcher's.
+            "likelihood". By default the matcher's. A function of your own is called as
+            `loss(predicted, target)`, `loss(same, other)` or `loss(plan, partners)`, in that order.
+        target: For labels whose bounds differ. With "interval", the default, any estimate between
+            them is right. "upper" takes the upper bounds for the distances.
         validation: Labels like `labels`. The epoch with the least loss on them is returned.
         base: A model to fine-tune, or its path, in place of a matcher and an encoder. It is
             not changed, and it is returned as it was if no epoch does better on `validation`.
@@ -88,6 +100,8 @@ def train(
             `base`. It falls to 0 over the run.
         weight_decay: For AdamW.
         checkpoint: A file written after each epoch. If it exists, the run resumes from it.
+        callbacks: Functions to call after each epoch, as `callback(model, record)`, with the
+            epoch's entries of `Model.history`. One that returns True ends the run.
         progress: Whether to show a bar. By default on a terminal, for long runs.
         device: "cpu" or "cuda". By default CUDA where there is one.
         seed: Fixes the initial weights and the batches. Global random state is left alone.
@@ -104,7 +118,8 @@ def train(
         TrainingDiverged: The loss stopped being finite. The error holds the best model.
 
     Warns:
-        UserWarning: The model will not be savable, as when cost functions have no name.
+        UserWarning: The model will not be savable, as when cost functions have no name. Or the
+            labels' bounds are over 10% apart, and no `target` is given.
 
     Example:
         >>> import gmatch
@@ -135,23 +150,22 @@ def train(
     check_counts(batch_size=batch_size)
     check_positive(learning_rate=learning_rate)
     check_non_negative(weight_decay, "weight_decay")
-    objectives = [objective_for(each, losses) for each in sets + held_out]
+    check_target(target, sets, losses)
+    callbacks = _listed_callbacks(callbacks)
+    objectives = [objective_for(each, losses, target) for each in sets + held_out]
     all_graphs = [graph for objective in objectives for graph in objective.graphs]
-    check_sizes(all_graphs, sparse=isinstance(sets[0], TrueMatches) and kind.has_sparse_form)
+    check_size(largest_size(all_graphs))
 
     output = output_of(sets[0], losses, kind)
     if base is None:
         model = parts.build(sets, objectives[0], output, int(seed))
     else:
         model = copy_for(base, sets, output)
-    if "likelihood" in losses and not model.network.matcher.plan_has_gradient:
-        raise ValueError('the loss "likelihood" needs a soft matching, such as that of "gdn"')
+    model.network.check_graphs(all_graphs)
+    for objective in objectives:
+        _check_suits(model.network, objective, losses)
     if is_sparse := model.network.matcher.candidates is not None:
-        if not isinstance(sets[0], TrueMatches):
-            raise ValueError("a matcher with the option candidates learns from TrueMatches alone")
-        model.network.check_sparse()
         batch_size = 1
-    check_sizes(all_graphs, sparse=is_sparse)
     model.network.to(chosen_device)
     if checkpoint is None:
         _warn_if_unsavable(model)
@@ -176,6 +190,7 @@ def train(
         weight_decay=weight_decay,
         seed=int(seed),
         checkpoint=None if checkpoint is None else file_at(checkpoint),
+        callbacks=callbacks,
         progress=progress,
         is_fine_tuning=base is not None,
     )
@@ -186,9 +201,32 @@ def train(
 def _training_set(model: Model, labels: Labels, objective: Objective) -> TrainingSet:
     graphs = model._featurizer.convert(objective.graphs).to(model.network.device)
     if isinstance(labels, PairSet) and model.network.matcher.reads_gains:
-        comparison = priced(adapted_to(model, labels), objective.graphs)
+        comparison = priced(adapted_to(model, labels, labels.costs), objective.graphs)
         return TrainingSet(objective, graphs, objective.scale(), comparison)
     return TrainingSet(objective, graphs, model.network.architecture.scale, None)
+
+
+def _check_suits(network: Network, objective: Objective, losses: Sequence[Loss]) -> None:
+    matcher, judges_plans = network.matcher, objective.want is Want.PLAN_WITH_GRADIENT
+    if judges_plans and not matcher.plan_has_gradient:
+        raise ValueError('a loss such as "likelihood" needs a soft matching, such as that of "gdn"')
+    if matcher.candidates is None:
+        if judges_plans and largest_size(objective.graphs) > MAX_NODES:
+            raise ValueError(
+                f"past {MAX_NODES:,} nodes, a loss on the soft matching needs TrueMatches and the "
+                'matcher option "candidates"'
+            )
+    elif not isinstance(objective, MatchObjective) or any(map(callable, losses)):
+        raise ValueError(
+            'a matcher with the option candidates learns from TrueMatches alone, by "likelihood"'
+        )
+
+
+def _listed_callbacks(given: Any) -> tuple[Callback, ...]:
+    callbacks = tuple(given) if isinstance(given, list | tuple) else (given,) * (given is not None)
+    if not all(map(callable, callbacks)):
+        raise TypeError(f"callbacks must be functions of (model, record), not {given!r}")
+    return callbacks
 
 
 def _check_budget(

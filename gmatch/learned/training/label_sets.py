@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from gmatch.costs import UNIT_COSTS, Costs, are_symmetric, same_costs
 from gmatch.learned.matchers.base import Matcher
+from gmatch.learned.options import choose
 from gmatch.learned.training.classes import Classes, ClassObjective
 from gmatch.learned.training.matches import MatchObjective, TrueMatches
-from gmatch.learned.training.objectives import PairObjective, has_maps
+from gmatch.learned.training.objectives import PLAN_LOSSES, PairObjective, has_maps
+from gmatch.learned.training.own_losses import Loss
 from gmatch.pairs.pairset import PairSet
+
+_WIDEST_QUIET_GAP = 0.1
 
 Labels = PairSet | Classes | TrueMatches
 Objective = PairObjective | ClassObjective | MatchObjective
@@ -60,12 +65,14 @@ def _listed(given: object, name: str, kind: type[Matcher]) -> list[Labels]:
 
 
 def choose_losses(
-    loss: str | Sequence[str] | None, kind: type[Matcher], sets: Sequence[Labels]
-) -> tuple[str, ...]:
+    loss: Loss | Sequence[Loss] | None, kind: type[Matcher], sets: Sequence[Labels]
+) -> tuple[Loss, ...]:
     if loss is not None:
-        if not isinstance(loss, Sequence) or not loss:
-            raise ValueError(f"loss must be the name of a loss, or a list of names, not {loss!r}")
-        names = (loss,) if isinstance(loss, str) else tuple(loss)
+        names: Any = tuple(loss) if isinstance(loss, list | tuple) else (loss,)
+        if not names or not all(isinstance(each, str) or callable(each) for each in names):
+            raise ValueError(
+                f"loss must be the name of a loss, a function, or a list of those, not {loss!r}"
+            )
         if "edit_cost" in names and not kind.reads_gains:
             raise ValueError('the loss "edit_cost" is for the matcher "belief"')
         return names
@@ -77,9 +84,30 @@ def choose_losses(
     return tuple(name for name in kind.default_losses if mapped or name != "likelihood")
 
 
-def objective_for(labels: Labels, losses: Sequence[str]) -> Objective:
+def objective_for(labels: Labels, losses: Sequence[Loss], target: str | None) -> Objective:
     if isinstance(labels, Classes):
         return ClassObjective(labels, losses)
     if isinstance(labels, TrueMatches):
         return MatchObjective(labels, losses)
-    return PairObjective(labels, losses, may_swap=are_symmetric(labels.costs))
+    may_swap = are_symmetric(labels.costs)
+    return PairObjective(labels, losses, may_swap=may_swap, is_upper=target == "upper")
+
+
+def check_target(target: str | None, sets: Sequence[Labels], losses: Sequence[Loss]) -> None:
+    """Warn of loose labels, unless the caller has said what to make of them."""
+    pair_sets = [each for each in sets if isinstance(each, PairSet)]
+    if target is not None:
+        choose("target", target, dict.fromkeys(["interval", "upper"]))
+        if not pair_sets:
+            raise ValueError("target chooses between the bounds of a PairSet, and there is none")
+        return
+    gap = sum((each.upper - each.lower).sum() for each in pair_sets)
+    total = sum(each.upper.sum() for each in pair_sets)
+    if gap > _WIDEST_QUIET_GAP * total and any(loss not in PLAN_LOSSES for loss in losses):
+        warnings.warn(
+            f"the labels' lower bounds are {gap / total:.0%} below their upper bounds on average. "
+            "Any estimate in between counts as right, so the model may learn little. Label with "
+            'more time; or pass target="upper" to learn the upper bounds, which are usually the '
+            'nearer, or target="interval" to go on as it is',
+            stacklevel=5,
+        )

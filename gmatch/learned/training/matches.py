@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gmatch.checks import check_graph
+from gmatch.checks import converted
 from gmatch.labels import Label
 from gmatch.learned.matchers.base import Prediction, Want
 from gmatch.learned.options import choose
@@ -20,7 +20,9 @@ from gmatch.learned.training.objectives import (
     PairBatch,
     negative_log_likelihood,
     pair_batches,
+    without_padding,
 )
+from gmatch.learned.training.own_losses import Loss, OwnLoss, named_losses
 from gmatch.packing.pins import node_positions
 from gmatch.snapshots import GraphSnapshots
 
@@ -51,13 +53,14 @@ class TrueMatches:
     edge_label: Label = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "examples", list(self.examples))
-        for row, example in enumerate(self.examples):
-            if not isinstance(example, tuple | list) or len(example) != 3:
-                raise TypeError("TrueMatches takes a list of triples, as in [(G1, G2, mapping)]")
+        given = list(self.examples)
+        if not all(isinstance(example, tuple | list) and len(example) == 3 for example in given):
+            raise TypeError("TrueMatches takes a list of triples, as in [(G1, G2, mapping)]")
+        sides = converted([g for each in given for g in each[:2]], _name_of_side)
+        examples = list(zip(sides[::2], sides[1::2], [each[2] for each in given], strict=True))
+        object.__setattr__(self, "examples", examples)
+        for row, example in enumerate(examples):
             try:
-                check_graph(example[0], "G1")
-                check_graph(example[1], "G2")
                 node_positions(*example, "matched")
             except (TypeError, ValueError) as error:
                 raise type(error)(f"in examples[{row}], {error}") from None
@@ -69,14 +72,19 @@ class TrueMatches:
         object.__setattr__(self, "examples", copies)
 
 
+def _name_of_side(at: int) -> str:
+    return f"in examples[{at // 2}], G{at % 2 + 1}"
+
+
 class MatchObjective:
     """The likelihood of the true pairs and, unless they are partial, of the nodes left out."""
 
     want = Want.PLAN_WITH_GRADIENT
 
-    def __init__(self, labels: TrueMatches, losses: Sequence[str]) -> None:
-        for name in losses:
+    def __init__(self, labels: TrueMatches, losses: Sequence[Loss]) -> None:
+        for name in named_losses(losses):
             choose("loss for matches", name, {"likelihood": None})
+        self.own_losses, self.has_likelihood = OwnLoss.among(losses), "likelihood" in losses
         examples = [each for each in labels.examples if len(each[0]) and len(each[1])]
         distinct = {id(graph): graph for example in examples for graph in example[:2]}
         place = {key: position for position, key in enumerate(distinct)}
@@ -103,8 +111,13 @@ class MatchObjective:
         assert result.plan is not None
         n, m = (torch.tensor(self.sizes[side], device=size.device) for side in batch[:2])
         partners = n.new_tensor(self.partners[batch.rows, : result.plan.delete.shape[1]])
-        loss = negative_log_likelihood(result.plan, partners, n)
-        return loss + self._insertion_loss(result.plan.insert, partners, m)
+        terms = [own(result.plan, without_padding(partners, n)) for own in self.own_losses]
+        if self.has_likelihood:
+            inserted = self._insertion_loss(result.plan.insert, partners, m)
+            terms.append(negative_log_likelihood(result.plan, partners, n) + inserted)
+            if result.first_plan is not None:
+                terms.append(negative_log_likelihood(result.first_plan, partners, n))
+        return torch.stack(terms).sum()
 
     def sparse_loss(self, plan: SparsePlan, partners: Tensor) -> Tensor:
         matched = (plan.substitute * (plan.candidates == partners[:, None])).sum(1)

@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import networkx as nx
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -17,6 +16,8 @@ from gmatch.arrays import Ints
 from gmatch.learned.matchers.base import Prediction, Want
 from gmatch.learned.options import choose
 from gmatch.learned.plans.dense import Blocks
+from gmatch.learned.training.own_losses import Loss, OwnLoss, named_losses
+from gmatch.pairs.estimators import graphs_in_pairs
 from gmatch.pairs.pairset import PairSet
 
 #: The losses that judge a soft matching.
@@ -63,17 +64,15 @@ def negative_log_likelihood(plan: Blocks, partners: Tensor, n: Tensor) -> Tensor
     return -((chance + 1e-12).log() * real).sum() / real.sum().clamp(min=1)
 
 
+def without_padding(partners: Tensor, n: Tensor) -> Tensor:
+    is_real = torch.arange(partners.shape[1], device=n.device) < n[:, None]
+    return partners.masked_fill(~is_real, UNKNOWN)
+
+
 def has_maps(labels: PairSet) -> bool:
     """The map of an empty graph is always there, so it tells nothing."""
     rows = (row for row, position in enumerate(labels.first) if len(labels.graphs[position]))
     return len(labels) > 0 and labels.mapping(next(rows, 0)) is not None
-
-
-def graphs_in_pairs(labels: PairSet) -> tuple[list[nx.Graph], Ints, Ints]:
-    """The graphs that stand in a pair, and the pairs as positions among those."""
-    used, place = np.unique(np.stack([labels.first, labels.second]), return_inverse=True)
-    first, second = place.reshape(2, -1).astype(np.int64)
-    return [labels.graphs[index] for index in used], first, second
 
 
 def pair_batches(
@@ -98,21 +97,29 @@ def pair_batches(
 class PairObjective:
     """Distances, as intervals, and node maps. Only graphs that stand in a pair are kept."""
 
-    def __init__(self, labels: PairSet, losses: Sequence[str], *, may_swap: bool) -> None:
+    def __init__(
+        self, labels: PairSet, losses: Sequence[Loss], *, may_swap: bool, is_upper: bool = False
+    ) -> None:
+        self.own_losses = OwnLoss.among(losses, "lower", "upper", "size", "plan", "partners")
+        reads = {name for own in self.own_losses for name in own.reads}
+        losses = named_losses(losses)
         for name in losses:
             choose("loss for labelled pairs", name, {**_REGRESSION, **dict.fromkeys(PLAN_LOSSES)})
         self.graphs, self.first, self.second = graphs_in_pairs(labels)
-        self.bounds = np.stack([labels.lower, labels.upper], 1).astype(np.float64)
+        self.bounds = np.stack([labels.upper if is_upper else labels.lower, labels.upper], 1)
         self.sizes = np.array([len(graph) for graph in self.graphs], np.int64)
         self.regressions = [_REGRESSION[name] for name in losses if name in _REGRESSION]
-        self.partners = self._read_maps(labels) if "likelihood" in losses else None
+        self.has_likelihood = "likelihood" in losses
+        needs_maps = self.has_likelihood or "partners" in reads
+        self.partners = self._read_maps(labels) if needs_maps else None
         self.minimises_cost = "edit_cost" in losses
-        self.want = Want.PLAN_WITH_GRADIENT if {*losses} & {*PLAN_LOSSES} else Want.DISTANCE
+        judges_plans = "plan" in reads or bool({*losses} & {*PLAN_LOSSES})
+        self.want = Want.PLAN_WITH_GRADIENT if judges_plans else Want.DISTANCE
         self.may_swap = may_swap and self.partners is None
 
     def _read_maps(self, labels: PairSet) -> NDArray[np.int32]:
         if not has_maps(labels):
-            raise ValueError('the loss "likelihood" needs node maps, and these labels have none')
+            raise ValueError("a loss on true partners needs node maps, and these labels have none")
         positions = [{node: i for i, node in enumerate(graph)} for graph in self.graphs]
         partners = np.full((len(self.first), max(1, self.sizes.max())), -1, np.int32)
         for row, (a, b) in enumerate(zip(self.first.tolist(), self.second.tolist(), strict=True)):
@@ -136,10 +143,18 @@ class PairObjective:
         lower, upper = distance.new_tensor(self.bounds[batch.rows] / scale).T
         nearest = distance.detach().clamp(lower, upper)
         terms = [error(distance, nearest, size).mean() for error in self.regressions]
-        if self.partners is not None and result.plan is not None:
+        partners = None
+        if self.partners is not None:
             n = torch.tensor(self.sizes[batch.first], device=size.device)
-            partners = n.new_tensor(self.partners[batch.rows, : result.plan.delete.shape[1]])
-            plans = result.drafts or [result.plan]
+            width = None if result.plan is None else result.plan.delete.shape[1]
+            partners = without_padding(n.new_tensor(self.partners[batch.rows, :width]), n)
+        for own in self.own_losses:
+            least, most = distance.new_tensor(self.bounds[batch.rows]).T
+            target = result.distance.detach().clamp(least, most)
+            more = {"lower": least, "upper": most, "size": size, "plan": result.plan}
+            terms.append(own(result.distance, target, partners=partners, **more))
+        if self.has_likelihood and partners is not None:
+            plans = result.drafts or [p for p in (result.plan, result.first_plan) if p is not None]
             weight = _DRAFT_WEIGHT / len(plans) if result.drafts else 1
             terms += [weight * negative_log_likelihood(plan, partners, n) for plan in plans]
         if self.minimises_cost and result.expected_gain is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -22,12 +22,16 @@ from gmatch.learned.inputs.gains import pair_gains
 from gmatch.learned.matchers.base import mean_size
 from gmatch.learned.model import Model, describe
 from gmatch.learned.network import private_random_state
+from gmatch.learned.training.classes import ClassObjective
 from gmatch.learned.training.label_sets import Objective
 from gmatch.learned.training.matches import MatchObjective
 from gmatch.learned.training.objectives import PairBatch
+from gmatch.learned.training.own_losses import Loss, name_of
 from gmatch.packing.comparison import Comparison
 
 _WARM_UP_STEPS = 40
+
+Callback = Callable[[Model, dict[str, float]], object]
 
 
 class TrainingDiverged(FloatingPointError):
@@ -51,7 +55,7 @@ class TrainingSet(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
-    losses: tuple[str, ...]
+    losses: tuple[Loss, ...]
     epochs: int | None
     max_seconds: float | None
     patience: int | None
@@ -60,6 +64,7 @@ class Settings:
     weight_decay: float
     seed: int
     checkpoint: Path | None
+    callbacks: tuple[Callback, ...]
     progress: bool | None
     is_fine_tuning: bool
 
@@ -114,9 +119,19 @@ class Trainer:
             with tqdm(total=1.0, disable=hidden, delay=0 if shown else 2, bar_format=layout) as bar:
                 while not self._finished():
                     self._epoch(bar)
+                    if self._is_called_off():
+                        break
         finally:
             self.network.load_state_dict(self.best_weights)
             self.network.eval().zero_grad()
+
+    def _is_called_off(self) -> bool:
+        """Only a truth value counts, since a logger may well return the bytes that it wrote."""
+        self.network.eval()
+        record = {name: values[-1] for name, values in self.history.items()}
+        answers = [callback(self.model, dict(record)) for callback in self.settings.callbacks]
+        plain = (a.tolist() if isinstance(a, Tensor | np.bool_) else a for a in answers)
+        return any(answer is True for answer in plain)
 
     def _weights(self) -> dict[str, Tensor]:
         return {name: value.clone() for name, value in self.network.state_dict().items()}
@@ -192,7 +207,10 @@ class Trainer:
         if not embedded:
             graphs = self.network.embed(graphs)
         result = self.network.compare(graphs, first, second, data.objective.want, gains)
-        return data.objective.loss(batch, result, mean_size(graphs, first, second), data.scale)
+        size = mean_size(graphs, first, second)
+        if isinstance(data.objective, ClassObjective) and self.network.matcher.is_per_node:
+            size = torch.ones_like(size)
+        return data.objective.loss(batch, result, size, data.scale)
 
     def _sparse_loss(
         self, objective: MatchObjective, graphs: GraphBatch, batch: PairBatch, embedded: bool
@@ -213,6 +231,8 @@ class Trainer:
         self.optimizer.zero_grad()
         loss = self._loss(*batch, embedded=False)
         self._check("training loss", loss.item())
+        if not loss.requires_grad:
+            raise ValueError("the loss has no gradient; a module or loss of your own detaches it")
         loss.backward()
         parameters = self.optimizer.param_groups[0]["params"]
         norm = torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
@@ -247,7 +267,7 @@ class Trainer:
         for name, datasets in (("training", self.training), ("validation", self.validation)):
             values = [value for data in datasets for value in _contents(data)]
             tensors.update({f"{name}{index}": value for index, value in enumerate(values)})
-        run = [describe(self.model), self.settings.losses, self.settings.seed]
+        run = [describe(self.model), [*map(name_of, self.settings.losses)], self.settings.seed]
         return digest(json.dumps(run), tensors)
 
     def _save(self, path: Path) -> None:
