@@ -8,6 +8,7 @@ for _module in ("torch", "torch_geometric", "safetensors"):
 from gmatch.learned.correspondence import Correspondence  # noqa: E402
 from gmatch.learned.evaluation import evaluate  # noqa: E402
 from gmatch.learned.loading import load, shipped_model  # noqa: E402
+from gmatch.learned.loss.entry import ged_loss  # noqa: E402
 from gmatch.learned.model import Embeddings, Model  # noqa: E402
 from gmatch.learned.scores import Scores  # noqa: E402
 from gmatch.learned.training.classes import Classes  # noqa: E402
@@ -24,6 +25,7 @@ __all__ = [
     "TrainingDiverged",
     "TrueMatches",
     "evaluate",
+    "ged_loss",
     "load",
     "shipped_model",
     "train",

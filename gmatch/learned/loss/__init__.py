@@ -1,0 +1,1 @@
+"""The edit distance as a loss on predicted graphs."""
