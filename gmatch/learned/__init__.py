@@ -7,6 +7,7 @@ for _module in ("torch", "torch_geometric", "safetensors"):
 
 from gmatch.learned.correspondence import Correspondence  # noqa: E402
 from gmatch.learned.evaluation import evaluate  # noqa: E402
+from gmatch.learned.fitting.entry import fit_costs  # noqa: E402
 from gmatch.learned.loading import load, shipped_model  # noqa: E402
 from gmatch.learned.loss.entry import ged_loss  # noqa: E402
 from gmatch.learned.model import Embeddings, Model  # noqa: E402
@@ -25,6 +26,7 @@ __all__ = [
     "TrainingDiverged",
     "TrueMatches",
     "evaluate",
+    "fit_costs",
     "ged_loss",
     "load",
     "shipped_model",

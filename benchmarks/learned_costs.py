@@ -1,0 +1,173 @@
+"""Costs that `fit_costs` learns, beside planted and published ones.
+
+python -m benchmarks.learned_costs FOLDER [--only planted letters fingerprints aids mutag]
+"""
+
+import itertools
+import tarfile
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.model_selection import StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
+
+import gmatch
+from benchmarks.matching import timed
+from benchmarks.suites import LABELS, run_parts
+from gmatch import Costs, CostTable, Distance
+from gmatch.learned import Classes, fit_costs
+
+QUIET = {"n_jobs": 1, "progress": False}
+
+
+def iam_splits(folder, name, splits):
+    with tempfile.TemporaryDirectory() as scratch:
+        with tarfile.open(folder / "data/files/iam.tar.xz") as archive:
+            archive.extractall(scratch, [m for m in archive if name in m.name], filter="data")
+        return [gmatch.read_graphs(Path(scratch, name, f"{split}.cxl")) for split in splits]
+
+
+def classes_of(graphs):
+    return [graph.graph["class"] for graph in graphs]
+
+
+def voter(k, classes):
+    nearest = KNeighborsClassifier(k, metric="precomputed", weights="distance")
+    return nearest.fit(np.zeros((len(classes),) * 2), classes)
+
+
+def planted(_folder):
+    """Every entry is drawn alone, so the table is not symmetric. Atoms and bonds are uniform."""
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        graphs, tables = gmatch.generate.molecules(300, (5, 10), seed=seed), []
+        for graph in graphs:
+            for rows, alphabet in (graph.nodes, "CNOS"), (graph.edges, "123"):
+                for attributes in rows.values():
+                    attributes["label"] = str(rng.choice([*alphabet]))
+        for alphabet in "CNOS", "123":
+            pairs = itertools.permutations(alphabet, 2)
+            tables.append({pair: rng.uniform(0.3, 1.4) for pair in pairs})
+            tables += [{label: rng.uniform(0.75, 2) for label in alphabet} for _ in range(2)]
+        costs = Costs(*map(CostTable, tables))
+        labels = gmatch.label_pairs(graphs, n_pairs=2000, costs=costs, **LABELS, **QUIET)
+        found, seconds = timed(fit_costs, labels, **QUIET)
+        errors = [
+            abs(fitted.entries.get(key, fitted.default) / cost - 1)
+            for fitted, table in zip(vars(found).values(), tables, strict=False)
+            for key, cost in table.items()
+        ]
+        print(f"seed {seed}: worst of {len(errors)} entries {max(errors):.2%} off, {seconds:.0f} s")
+
+
+def report(name, splits, seconds=0.0, **options):
+    """k is chosen on the validation set."""
+    training, *held_out = splits
+    distances = [gmatch.pairwise(graphs, training, **options, **QUIET) for graphs in held_out]
+    validation, test = zip(distances, map(classes_of, held_out), strict=True)
+    voters = [voter(k, classes_of(training)) for k in (1, 3, 5, 7, 15, 25)]
+    best = max(voters, key=lambda each: each.score(*validation))
+    scores = f"{voters[0].score(*test):.1%} | {best.score(*test):.1%} | {best.n_neighbors}"
+    print(f"| {name} | {scores} | {best.score(*validation):.1%} | {seconds:.0f} |", flush=True)
+
+
+def compare(splits, starts, **search):
+    """Fit from each start. Each is a set of keywords, as a preset is."""
+    for name, start in starts.items():
+        named = {key: value for key, value in start.items() if key != "costs"}
+        labels = Classes(splits[0], classes_of(splits[0]), **named)
+        costs, seconds = timed(fit_costs, labels, costs=start["costs"], **search, **QUIET)
+        report(name, splits, seconds, costs=costs, **named, **search)
+        print(costs)
+
+
+def with_strokes(letter):
+    """Add each point's degree and its place from the centre, and each stroke's middle and heading.
+
+    A heading has its angle doubled, since a stroke has no direction.
+    """
+    place = {u: complex(point["x"], point["y"]) for u, point in letter.nodes(data=True)}
+    for u, point in letter.nodes(data=True):
+        centred = place[u] - sum(place.values()) / len(place)
+        point.update(degree=min(letter.degree[u], 3), centred=[centred.real, centred.imag])
+    for u, v, stroke in letter.edges(data=True):
+        middle, span = (place[u] + place[v]) / 2, place[u] - place[v]
+        heading = span**2 / (abs(span) or 1)
+        stroke.update(stroke=[middle.real, middle.imag, heading.real, heading.imag], one=1)
+    return letter
+
+
+def letters(folder):
+    splits = iam_splits(folder, "Letter/HIGH", ("train", "validation", "test"))
+    splits = [list(map(with_strokes, graphs)) for graphs in splits]
+    points, whole = Distance("x", "y", "centred", scale=0.7), Distance("stroke", "one", scale=0.5)
+    rich = Costs(points, 1, 1, Distance("stroke", scale=0.3), whole, whole)
+    report("published", splits, **gmatch.presets.LETTER_HIGH)
+    starts = {"fitted": gmatch.presets.LETTER_HIGH}
+    starts["fitted, derived attributes"] = {"costs": rich, "node_label": "degree"}
+    compare(splits, starts)
+
+
+def ridges(arcs):
+    """Undirected, in the four classes of the published task: a tented arch is an arch."""
+    graph = arcs.to_undirected()
+    graph.graph["class"] = graph.graph["class"][0].replace("T", "A")
+    for ridge in graph.edges.values():
+        ridge["heading"] = [np.cos(2 * ridge["orient"]), np.sin(2 * ridge["orient"])]
+    return graph
+
+
+def turning(ours, theirs):
+    angles = abs(np.subtract.outer(ours, theirs)) % np.pi
+    return np.minimum(angles, np.pi - angles) / 4
+
+
+def fingerprints(folder):
+    """The published costs are Riesen and Bunke's, as GEDLIB has them. They read only the angles."""
+    splits = iam_splits(folder, "Fingerprint/data", ("train", "valid", "test"))
+    splits, search = [list(map(ridges, g)) for g in splits], {"method": "local", "effort": 0.02}
+    published = Costs(0, 0.525, 0.525, gmatch.BulkCost(turning), 0.125, 0.125)
+    report("published", splits, costs=published, edge_label="orient", **search)
+    angles = replace(published, edge_sub=Distance("heading", scale=0.125))
+    places = replace(angles, node_sub=Distance("x", "y", scale=0.002))
+    starts = {"fitted, angles": {"costs": angles}, "fitted, with coordinates": {"costs": places}}
+    compare(splits, starts, **search)
+
+
+def mutag(folder):
+    """Ten folds, at the published costs of the Mutagenicity set."""
+    graphs = gmatch.read_graphs(folder / "data/files/MUTAG")
+    classes, search = np.array(classes_of(graphs)), {"method": "local", "effort": 0.1}
+    scores, seconds = {"published": [], "unit": [], "fitted": []}, 0
+    for training, test in StratifiedKFold(10, shuffle=True, random_state=0).split(classes, classes):
+        known, queries = ([graphs[at] for at in side] for side in (training, test))
+        fitted, more = timed(
+            fit_costs, Classes(known, classes[training], **LABELS), rounds=5, **QUIET
+        )
+        seconds += more / 10
+        for name, costs in zip(scores, (gmatch.presets.AIDS["costs"], None, fitted), strict=True):
+            found = gmatch.pairwise(queries, known, costs=costs, **LABELS, **search, **QUIET)
+            right = [voter(k, classes[training]).predict(found) == classes[test] for k in (1, 5)]
+            scores[name].append(np.sum(right, 1))
+    for name, right in scores.items():
+        print(f"| {name} | {' | '.join(f'{s:.1%}' for s in np.sum(right, 0) / len(graphs))} |")
+    print(f"{seconds:.0f} CPU s a fit. The last: {fitted}")
+
+
+def aids(folder):
+    """The test list repeats the training graphs, which are left out of it."""
+    splits = iam_splits(folder, "AIDS/data", ("train", "valid", "test"))
+    seen = {graph.name for graphs in splits[:2] for graph in graphs}
+    splits[2] = [graph for graph in splits[2] if graph.name not in seen]
+    search = {"method": "local", "effort": 0.02}
+    print(*map(len, splits), "graphs")
+    report("published", splits, **gmatch.presets.AIDS, **search)
+    compare(splits, {"fitted": gmatch.presets.AIDS}, **search)
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    run_parts(__doc__, [planted, letters, fingerprints, aids, mutag])

@@ -1,0 +1,1 @@
+"""Learning plain `Costs`: the engine finds maps, and the costs are fitted to them, in turn."""
