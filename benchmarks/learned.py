@@ -17,8 +17,8 @@ import gmatch
 from benchmarks import suites
 from gmatch.learned import evaluate, train
 from gmatch.learned.encoders import ENCODERS
-from gmatch.learned.evaluation import score
 from gmatch.learned.matchers import MATCHERS
+from gmatch.learned.scores import score
 
 VALIDATION_PAIRS = 5_000
 HEADLINES = {

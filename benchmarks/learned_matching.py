@@ -1,9 +1,6 @@
 """Learning from true node pairs and from classes. Ids and order are shuffled throughout."""
 
 import random
-import tarfile
-import tempfile
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -13,7 +10,8 @@ from scipy.spatial import KDTree
 from sklearn.neighbors import KNeighborsClassifier
 
 import gmatch
-from benchmarks.matching import disguised, timed
+from benchmarks.learned_costs import iam_splits
+from benchmarks.matching import by_lengths, compare, disguised, keypoint_pairs, point_graph, timed
 from benchmarks.suites import peak_megabytes, run_parts
 from gmatch.learned import Classes, TrueMatches, train
 
@@ -46,6 +44,37 @@ def consensus(_folder):
         found = [(model.correspondence(g, h), truth) for g, h, truth in test]
         hits = (np.mean([soft.hits(truth, k) for soft, truth in found]) for k in (1, 10))
         print(f"| {name} | {' | '.join(f'{h:.1%}' for h in hits)} | {seconds:.0f} |", flush=True)
+
+
+def random_views(rng, numbers):
+    """20 of 30 random points, against all of them after a shear and some noise."""
+    points = numbers.uniform(-1, 1, (30, 2)) * numbers.uniform(120, 220, 2)
+    moved = points @ (np.eye(2) + numbers.normal(0, 0.06, (2, 2)))
+    moved += numbers.normal(0, numbers.uniform(1, 10), (30, 2))
+    part, whole = (list(enumerate(each @ [1, 1j])) for each in (points, moved))
+    g, h = point_graph(rng.sample(part, 20), rng, False), point_graph(whole, rng, False)
+    return g, h, true_map(g, h)
+
+
+def keypoints(folder):
+    """The models see random points alone, and no frame of either sequence."""
+    rng, numbers = random.Random(1), np.random.default_rng(0)
+    labels, methods = TrueMatches([random_views(rng, numbers) for _ in range(4000)]), {}
+    rows = {
+        "gdn": ("gdn", {}),
+        "gdn, 6 rounds": ("gdn", {"rounds": 6, "round_width": 24}),
+        "consensus": ("consensus", {}),
+        "consensus, 2 layers": ("consensus", {"layers": 2}),
+    }
+    for name, (matcher, options) in rows.items():
+        parts = {"matcher": matcher, "matcher_options": options, "encoder_options": {"walks": 0}}
+        model, seconds = timed(
+            train, labels, edge_features="length", epochs=3, batch_size=16, **parts
+        )
+        print(f"{name}: trained in {seconds:.0f} CPU s", flush=True)
+        methods[name] = lambda g, h, model=model: model.correspondence(g, h).mapping
+    for name in "cmu_house", "cmu_hotel":
+        compare(name, keypoint_pairs(folder, name, False), {"local": by_lengths, **methods})
 
 
 def authors(folder, side, rng):
@@ -96,13 +125,7 @@ def redrawn(letter, rng):
 
 
 def letters(folder):
-    with tempfile.TemporaryDirectory() as scratch:
-        with tarfile.open(folder / "data/files/iam.tar.xz") as archive:
-            archive.extractall(scratch, [m for m in archive if "Letter" in m.name], filter="data")
-        splits = [
-            gmatch.read_graphs(Path(scratch, "Letter/HIGH", f"{split}.cxl"))
-            for split in ("train", "validation", "test")
-        ]
+    splits = iam_splits(folder, "Letter/HIGH", ("train", "validation", "test"))
     classes = [[graph.graph["class"] for graph in graphs] for graphs in splits]
 
     def report(name, distances, seconds=0.0):
@@ -138,4 +161,4 @@ def letters(folder):
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    run_parts(__doc__, [consensus, acm_dblp, letters])
+    run_parts(__doc__, [consensus, keypoints, acm_dblp, letters])

@@ -68,3 +68,19 @@ def test_learn_to_match(run):
 def test_learn_from_classes(run):
     edit_distance, learned = percentages(run("learn_from_classes.py"))
     assert learned > max(edit_distance, 90)
+
+
+def test_train_a_decoder(run):
+    before, after = map(float, re.findall(r"[\d.]+", run("train_a_decoder.py")))
+    assert after < before / 10
+
+
+def test_learn_costs(run):
+    unit, fitted = percentages(run("learn_costs.py"))
+    assert fitted > unit + 15
+
+
+def test_own_matcher(run):
+    output = run("own_matcher.py")
+    assert float(re.search(r"scored +\| ([\d.]+)", output)[1]) < 1.5
+    assert "bipartite, linear fit" in output
