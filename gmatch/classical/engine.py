@@ -122,7 +122,7 @@ def _try_another_start(
 
 
 @allocating_step
-def _search(
+def search_maps(
     batch: Batch,
     problem: Problem,
     flipped: bool,
@@ -199,7 +199,7 @@ def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, allowance: Allow
                     _offer_held_map(problem, flipped, pairs, pair, node_map.partner, best)
                 work = min(allowance.base + allowance.per_variable * _size(problem), allowance.most)
                 limit = int(min(work * limits.effort, UNLIMITED))
-                bound = _search(
+                bound = search_maps(
                     batch,
                     problem,
                     flipped,
