@@ -15,6 +15,7 @@ from gmatch.classical.answers import (
     new_node_map,
     next_pair,
     node_count,
+    set_partners,
     store_answer,
     threshold_floor,
 )
@@ -54,22 +55,34 @@ class Allowance:
 
 
 @step
-def _size(problem: Problem) -> int:
+def relaxed_size(problem: Problem) -> int:
     """About the number of variables in the relaxation."""
     return max(link_count(problem), problem.node_gain.size)
+
+
+@step
+def has_time_to_relax(problem: Problem, budget: Budget) -> bool:
+    seconds = _LEAST_RELAXED_SECONDS * relaxed_size(problem)
+    return read_clock(budget.clock) + seconds < budget.deadline
+
+
+@step
+def first_turn(problem: Problem) -> float:
+    """The work that the relaxation gets before the other searches have their share."""
+    return 2000.0 * min(relaxed_size(problem), 100_000) + 100_000
 
 
 @step
 def _opening_turn(problem: Problem, gap: float) -> float:
     """Tree search goes first, and for long where few nodes or a narrow gap promise an end."""
     is_promising = len(problem.node_gain) <= 10 or gap <= 2
-    return (2000.0 if is_promising else 4.0) * min(_size(problem), 2000)
+    return (2000.0 if is_promising else 4.0) * min(relaxed_size(problem), 2000)
 
 
 @step
 def _turns(problem: Problem, gap: float, is_first: bool) -> tuple[float, float, float]:
     """The work for annealing, the tree and the relaxation. `gap` is counted in edges' gains."""
-    turn = 2000.0 * min(_size(problem), 100_000) + 100_000
+    turn = first_turn(problem)
     if is_first:  # One start is enough: the relaxation soon leads to better maps.
         return 1.0, 0.0, turn
     n, m = problem.node_gain.shape
@@ -121,6 +134,7 @@ def _try_another_start(
     anneal(problem, walk, best, 40 * n * min(starts + 1, 50), heat if starts else 1.0, budget)
 
 
+@stage
 @allocating_step
 def search_maps(
     batch: Batch,
@@ -152,9 +166,9 @@ def search_maps(
     if len(image) > 0:
         offer(problem, image, best)
 
-    size, twins = _size(problem), (tree.rows.twin, tree.columns.twin)
+    size, twins = relaxed_size(problem), (tree.rows.twin, tree.columns.twin)
     can_relax = size <= MOST_RELAXED_SIZE and _LEAST_RELAXED_WORK * size < limit
-    can_relax &= read_clock(budget.clock) + _LEAST_RELAXED_SECONDS * size < budget.deadline
+    can_relax &= has_time_to_relax(problem, budget)
     # Built on its first turn. Numba has no optional tuples, so a list of one stands in.
     branching = [new_branching(problem, scale, budget) for _ in range(0)]
     is_first = True
@@ -197,7 +211,9 @@ def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, allowance: Allow
             if not expired(budget):
                 if allowance.starts_from_maps:
                     _offer_held_map(problem, flipped, pairs, pair, node_map.partner, best)
-                work = min(allowance.base + allowance.per_variable * _size(problem), allowance.most)
+                work = min(
+                    allowance.base + allowance.per_variable * relaxed_size(problem), allowance.most
+                )
                 limit = int(min(work * limits.effort, UNLIMITED))
                 bound = search_maps(
                     batch,
@@ -209,9 +225,5 @@ def solve_by_search(batch: Batch, pairs: Pairs, limits: Limits, allowance: Allow
                     limit,
                     allowance.relaxation_only,
                 )
-            for node in range(len(node_map.partner)):
-                node_map.partner[node] = -1
-            for row, column in enumerate(best.partner):
-                if column >= 0:
-                    node_map.partner[column if flipped else row] = row if flipped else column
+            set_partners(node_map, best.partner, flipped)
         store_answer(batch, pairs, pair, node_map, bound)

@@ -17,6 +17,8 @@ from gmatch.classical.budget import Budget, expired
 from gmatch.classical.jit import allocating_step, inline_step, record, stage, step
 from gmatch.classical.packed import FORBIDDEN, Batch, Graphs
 
+_TIE_BREAKERS = 128
+
 
 @record
 class Side:
@@ -102,12 +104,44 @@ def _select(
     return chosen, divisor
 
 
+@step
+def _lean(gain: IntMatrix, left: Ints, right: Ints) -> int:
+    """A number whose sign changes if the two equally long lists of classes change places."""
+    for b in range(min(len(left), _TIE_BREAKERS)):
+        for a in range(b):
+            if gain[left[a], right[b]] != gain[left[b], right[a]]:
+                return gain[left[a], right[b]] - gain[left[b], right[a]]
+    return 0
+
+
+@allocating_step
+def _is_flipped(batch: Batch, left: Side, right: Side) -> bool:
+    """The choice follows the graphs and not their order, so that answers are symmetric."""
+    n, arcs = len(left.node_class), len(left.neighbour)
+    if n != len(right.node_class) or arcs != len(right.neighbour):
+        return n > len(right.node_class) or (
+            n == len(right.node_class) and arcs > len(right.neighbour)
+        )
+    for ours, theirs in (left.arc_start, right.arc_start), (left.neighbour, right.neighbour):
+        for k in range(len(ours)):
+            if ours[k] != theirs[k]:
+                return bool(ours[k] > theirs[k])
+    ours, theirs = ints(min(arcs, _TIE_BREAKERS), 0), ints(min(arcs, _TIE_BREAKERS), 0)
+    for k in range(len(ours)):
+        ours[k], theirs[k] = (
+            left.batch_class[left.arc_class[k]],
+            right.batch_class[right.arc_class[k]],
+        )
+    lean = _lean(batch.nodes.gain, left.node_class, right.node_class)
+    return (lean if lean != 0 else _lean(batch.bundles.gain, ours, theirs)) > 0
+
+
 @stage
 @allocating_step
 def new_problem(batch: Batch, first: int, second: int, budget: Budget) -> tuple[Problem, bool]:
     """The problem, and whether its rows are the second graph's nodes."""
     left, right = _new_side(batch.left, first, budget), _new_side(batch.right, second, budget)
-    flipped = len(left.node_class) > len(right.node_class)
+    flipped = _is_flipped(batch, left, right)
     node_gain, node_divisor = _select(
         batch.nodes.gain, left.node_class, right.node_class, flipped, budget
     )

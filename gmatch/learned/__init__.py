@@ -2,7 +2,7 @@
 
 from gmatch.extras import require
 
-for _module in ("torch", "torch_geometric", "safetensors"):
+for _module in ("torch", "torch_geometric"):
     require(_module, "learned")
 
 from gmatch.learned.correspondence import Correspondence  # noqa: E402
@@ -16,6 +16,7 @@ from gmatch.learned.training.classes import Classes  # noqa: E402
 from gmatch.learned.training.entry import train  # noqa: E402
 from gmatch.learned.training.matches import TrueMatches  # noqa: E402
 from gmatch.learned.training.trainer import TrainingDiverged  # noqa: E402
+from gmatch.learned.training.unlabelled import Unlabelled  # noqa: E402
 
 __all__ = [
     "Classes",
@@ -25,6 +26,7 @@ __all__ = [
     "Scores",
     "TrainingDiverged",
     "TrueMatches",
+    "Unlabelled",
     "evaluate",
     "fit_costs",
     "ged_loss",

@@ -13,8 +13,7 @@ from torch import Tensor
 
 from gmatch.arrays import Ints
 from gmatch.learned.inputs.batch import GraphBatch, concatenated_ranges, split_by_work
-from gmatch.learned.inputs.gains import Gains
-from gmatch.learned.matchers.base import Want
+from gmatch.learned.matchers.base import PairInputs, Want
 from gmatch.learned.network import Network
 from gmatch.learned.plans.assignment import round_candidates, round_plans
 from gmatch.learned.plans.noise import keyed_noise
@@ -30,7 +29,7 @@ class Query(NamedTuple):
     first: Ints
     second: Ints
     #: The gains of some of these pairs, for a matcher that reads them.
-    gains: Callable[[Ints], Gains] | None = None
+    gains: Callable[[Ints], PairInputs] | None = None
     #: How many noisy maps each pair gets; by default as many as the matcher asks.
     starts: int | None = None
     seed: int = 0
@@ -80,8 +79,7 @@ def compare_all(
         gains = None
         if query.gains is not None:
             distinct, place = np.unique(owners[rows], return_inverse=True)
-            gains = query.gains(distinct).take(torch.from_numpy(place)).to(a.device)
-            gains = gains._replace(noise_key=keys)
+            gains = query.gains(distinct).tries(torch.from_numpy(place), keys).to(a.device)
         want = Want.PLAN if maps else Want.DISTANCE
         result = network.compare(graphs, a, b, want, gains, query.is_late)
         estimates[rows] = result.distance.cpu().numpy()

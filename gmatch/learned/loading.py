@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-from functools import cache
-from pathlib import Path
 
 import torch
 
@@ -21,9 +19,8 @@ from gmatch.learned.network import (
     choose_device,
     private_random_state,
 )
+from gmatch.solving.shipped import SHIPPED_PATH
 from gmatch.storage import decode_costs, decode_value
-
-SHIPPED_PATH = Path(__file__).with_name("shipped.safetensors")
 
 
 def load(
@@ -94,6 +91,3 @@ def shipped_model(*, device: str | torch.device = "cpu") -> Model:
         (1,)
     """
     return load(SHIPPED_PATH, device=device)
-
-
-shared_shipped_model = cache(shipped_model)

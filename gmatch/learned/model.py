@@ -22,7 +22,6 @@ from gmatch.learned.files import PathLike, with_prefix, write_file
 from gmatch.learned.inference import Query, compare_all, embed_all
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.inputs.features import Featurizer
-from gmatch.learned.inputs.gains import pair_gains
 from gmatch.learned.inputs.skeletons import Skeletons
 from gmatch.learned.matchers.base import MAX_NODES, Want
 from gmatch.learned.network import (
@@ -91,7 +90,8 @@ class Model:
 
         Args:
             pairs_of_graphs: Pairs `(G1, G2)` of NetworkX graphs.
-            node_label, edge_label, costs: By default the model's. Only "belief" takes others.
+            node_label, edge_label, costs: By default the model's. Only "unrolled" and "belief"
+                take others.
 
         Returns:
             An array of the network's own output for each pair, unclamped. It can be negative.
@@ -113,7 +113,8 @@ class Model:
             return np.empty(0)
         embedded, query = embed(model, graphs), Query(first, second)
         if comparison := priced(model, graphs):
-            query = query._replace(gains=lambda r: pair_gains(comparison, first[r], second[r]))
+            read = self.network.matcher.read_gains
+            query = query._replace(gains=lambda r: read(comparison.parts(first[r], second[r])))
         return compare_all(self.network, embedded, query, maps=False)[0]
 
     def embed(self, graphs: Iterable[nx.Graph]) -> Embeddings:
@@ -169,7 +170,7 @@ class Model:
         model, network = adapted(self, node_label, edge_label, costs), self.network
         if not network.matcher.has_plan:
             raise ValueError(
-                'this model has no soft matching; "gdn", "consensus" and "belief" have one'
+                'this model has no soft matching; "unrolled", "gdn", "consensus" and "belief" do'
             )
         G1, G2 = graph_pair(G1, G2, model._featurizer.directed)
         network.check_graphs([G1, G2])
@@ -183,7 +184,8 @@ class Model:
         else:
             ends, gains = pair.sizes.new_tensor([[0], [1]]), None
             if comparison := priced(model, [G1, G2]):
-                gains = pair_gains(comparison, *ends.cpu().numpy()).to(network.device)
+                parts = comparison.parts(*ends.cpu().numpy())
+                gains = network.matcher.read_gains(parts).to(network.device)
             dense = network.compare(network.embed(pair), ends[0], ends[1], Want.PLAN, gains).plan
             assert dense is not None
             blocks = dense.substitute[0, :n, :m], dense.delete[0, :n], dense.insert[0, :m]

@@ -15,13 +15,13 @@ from torch import Tensor, nn
 from gmatch.learned.encoders import ENCODERS, Encoder
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.inputs.features import Featurizer
-from gmatch.learned.inputs.gains import Gains
 from gmatch.learned.inputs.skeletons import Skeletons
 from gmatch.learned.matchers import MATCHERS, matcher_class
 from gmatch.learned.matchers.base import (
     MAX_NODES,
     MAX_SPARSE_DISTANCE_NODES,
     Context,
+    PairInputs,
     Prediction,
     Want,
 )
@@ -77,7 +77,10 @@ class Architecture:
 
     def stored(self) -> tuple[dict[str, Any], int]:
         """The fields to save, and the oldest model format that can hold them."""
-        fields, version = asdict(self), 2 if self.matcher is None else 1
+        fields, version = (
+            asdict(self),
+            2 if self.matcher is None else MATCHERS[self.matcher].format_version,
+        )
         for part, table in ("matcher", MATCHERS), ("encoder", ENCODERS):
             if (build := table.get(fields[part])) is not None:
                 kept = fields[f"{part}_options"] = without_idle(build, fields[f"{part}_options"])
@@ -221,7 +224,7 @@ class Network(nn.Module):
         first: Tensor,
         second: Tensor,
         want: Want,
-        gains: Gains | None = None,
+        gains: PairInputs | None = None,
         is_late: Callable[[], bool] = lambda: False,
     ) -> Prediction:
         if self.matcher.reads_gains:

@@ -43,8 +43,8 @@ class Options:
             check_non_negative(self.upper_bound, "upper_bound")
         if self.effort is not None:
             check_non_negative(self.effort, "effort")
-            if not 0 < self.effort < math.inf:
-                raise ValueError(f"effort must be positive and finite, not {self.effort!r}")
+            if self.effort == math.inf:
+                raise ValueError(f"effort must be finite, not {self.effort!r}")
         check_count(self.seed, "seed")
         if self.starts is not None:
             check_count(self.starts, "starts", 1)

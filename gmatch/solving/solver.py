@@ -46,7 +46,7 @@ class Solver:
         comparison = Comparison.of(graphs, others, *labels, costs, pinned)
         if len(graphs) + len(others) * (others is not graphs) > 2:  # One pair has no work to lose.
             method.check_tables(comparison)
-        method.read(graphs, others)
+        method.read(graphs, others, comparison)
         return cls(method, comparison, needs)
 
     def solve(

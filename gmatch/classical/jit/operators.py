@@ -1,4 +1,4 @@
-"""Addition, subtraction and multiplication of vectors, lane by lane."""
+"""Arithmetic on vectors, lane by lane."""
 
 import operator
 from functools import cache
@@ -10,15 +10,17 @@ from numba.extending import lower_builtin, type_callable
 from gmatch.classical.jit.signatures import LanesType
 
 
-def _define(operation: Any, for_floats: str, for_integers: str) -> None:
+def _define(operation: Any, for_floats: str, for_integers: str | None = None) -> None:
+    def name_for(lanes: LanesType) -> Any:
+        return for_floats if isinstance(lanes.scalar, types.Float) else for_integers
+
     @type_callable(operation)
     def typer(_context: Any) -> Any:
-        return lambda a, b: a if isinstance(a, LanesType) and a == b else None
+        return lambda a, b: a if isinstance(a, LanesType) and a == b and name_for(a) else None
 
     @lower_builtin(operation, LanesType, LanesType)
     def emit(_context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        is_float = isinstance(signature.return_type.scalar, types.Float)
-        return getattr(builder, for_floats if is_float else for_integers)(*arguments)
+        return getattr(builder, name_for(signature.return_type))(*arguments)
 
 
 @cache
@@ -26,3 +28,4 @@ def define_operators() -> None:
     _define(operator.add, "fadd", "add")
     _define(operator.sub, "fsub", "sub")
     _define(operator.mul, "fmul", "mul")
+    _define(operator.truediv, "fdiv")

@@ -21,14 +21,21 @@ from gmatch.classical.vectors.tiles import collect, collect_twice, spread, sprea
 
 
 @inline_step
+def collect_income(lp: Relaxation, grid: Grid) -> None:
+    """Leaves in `grid.by_pair` what each pair's slots pay it."""
+    turned, second = grid.by_turned_pair, first_slots(grid)
+    fill(turned, 0)
+    collect(lp.multiplier[second:], grid.columns.tail, turned)
+    spread(turned, grid.columns.in_order, grid.by_pair)
+    collect(lp.multiplier[:second], grid.rows.tail, grid.by_pair)
+
+
+@inline_step
 def _move_pairs(lp: Relaxation, grid: Grid, size: Lanes, reach: Lanes) -> None:
     """Leaves minus the extrapolated x in both of the grid's pair matrices."""
-    income, turned, second = grid.by_pair, grid.by_turned_pair, first_slots(grid)
+    income, turned = grid.by_pair, grid.by_turned_pair
     rows, columns, m = grid.rows, grid.columns, len(grid.columns.in_order)
-    fill(turned, 0)
-    collect(lp.multiplier[second:], columns.tail, turned)
-    spread(turned, columns.in_order, income)
-    collect(lp.multiplier[:second], rows.tail, income)
+    collect_income(lp, grid)
     pay_pairs(lp.cuts, income)
     zero, one = splat(0), splat(1)
     for i in range(rows.nodes):

@@ -1,4 +1,4 @@
-"""Vectors of eight lanes, with `+`, `-` and `*`. LLVM splits them to fit the processor.
+"""Vectors of eight lanes, with `+`, `-`, `*` and `/`. LLVM splits them to fit the processor.
 
 Nothing is fused or reordered, so the results are the same on every machine, and the same as those
 of the twins in NumPy. Eight lanes waste less padding on small graphs than sixteen would.

@@ -14,7 +14,7 @@ from gmatch.arrays import Floats, Ints
 from gmatch.classical.lap.dense import assignment_duals
 from gmatch.classical.packed import FORBIDDEN, Batch, Graphs
 from gmatch.learned.plans.dense import Blocks
-from gmatch.packing.comparison import Comparison, Part
+from gmatch.packing.comparison import Part
 
 #: In units. No node makes up for a larger loss through its edges, unless it has very many.
 _WORST_NODE_GAIN = -5.0
@@ -44,9 +44,10 @@ class Gains(NamedTuple):
         nodes = Blocks(*(block.to(device) for block in self.nodes))
         return Gains(nodes, *(tensor.to(device) for tensor in self[1:]))
 
-    def take(self, pairs: Tensor) -> Gains:
+    def tries(self, pairs: Tensor, noise_key: Tensor) -> Gains:
+        """These pairs, which may repeat, each with its own noise."""
         nodes = Blocks(*(block[pairs] for block in self.nodes))
-        return Gains(nodes, *(tensor[pairs] for tensor in self[1:]))
+        return Gains(nodes, *(tensor[pairs] for tensor in self[1:]))._replace(noise_key=noise_key)
 
 
 class _Side(NamedTuple):
@@ -126,16 +127,12 @@ def _duals(gain: Ints) -> tuple[Ints, Ints]:
     return profit, price
 
 
-def _stacked(arrays: list[NDArray[Any]], padding: float, dtype: type) -> Tensor:
+def stacked(arrays: list[NDArray[Any]], padding: float, dtype: type) -> Tensor:
     shape = np.max([array.shape for array in arrays], 0).clip(1)
     result: NDArray[Any] = np.full((len(arrays), *shape), padding, dtype)
     for place, array in zip(result, arrays, strict=True):
         place[tuple(map(slice, array.shape))] = array
     return torch.from_numpy(result)
-
-
-def pair_gains(comparison: Comparison, first: Ints, second: Ints) -> Gains:
-    return gains_of(comparison.parts(first, second))
 
 
 def gains_of(parts: Iterable[Part]) -> Gains:
@@ -149,13 +146,13 @@ def gains_of(parts: Iterable[Part]) -> Gains:
     substitute, delete, insert, arcs, row_tails, column_tails, base, unit, turned = fields
     return Gains(
         Blocks(
-            _stacked(substitute, -np.inf, np.float32),
-            _stacked(delete, 0, np.float32),
-            _stacked(insert, 0, np.float32),
+            stacked(substitute, -np.inf, np.float32),
+            stacked(delete, 0, np.float32),
+            stacked(insert, 0, np.float32),
         ),
-        _stacked(arcs, 0, np.float32).flatten(3).flatten(1, 2),
-        _stacked(row_tails, -1, np.int64).flatten(1),
-        _stacked(column_tails, -1, np.int64).flatten(1),
+        stacked(arcs, 0, np.float32).flatten(3).flatten(1, 2),
+        stacked(row_tails, -1, np.int64).flatten(1),
+        stacked(column_tails, -1, np.int64).flatten(1),
         torch.tensor(base, dtype=torch.float64),
         torch.tensor(unit, dtype=torch.float64),
         torch.tensor(turned),

@@ -12,10 +12,8 @@ from gmatch.checks import check_graph
 from gmatch.labels import Label
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.inputs.features import Featurizer
+from gmatch.solving.methods.guided import check_bundles
 from gmatch.storage import decode_value, encode_value
-
-#: Messages run between all pairs of edges, so memory grows with their product.
-MAX_BUNDLES = 2000
 
 _PLAIN = Featurizer.fit([nx.cycle_graph(3)])
 
@@ -48,9 +46,5 @@ def _skeleton(graph: nx.Graph) -> nx.Graph:
     skeleton = nx.Graph()
     skeleton.add_nodes_from(graph)
     skeleton.add_edges_from((u, v) for u, v in graph.edges() if u != v)
-    if (count := skeleton.number_of_edges()) > MAX_BUNDLES:
-        raise ValueError(
-            f"a graph of {count:,} edges is too large for this model, whose memory grows with "
-            f"the square of that; the limit is {MAX_BUNDLES:,} edges"
-        )
+    check_bundles(skeleton.number_of_edges())
     return skeleton

@@ -9,6 +9,7 @@ from gmatch.learned.matchers.graphsim import GraphSim
 from gmatch.learned.matchers.hausdorff import Hausdorff
 from gmatch.learned.matchers.own import OwnMatcher
 from gmatch.learned.matchers.simgnn import SimGNN
+from gmatch.learned.matchers.unrolled import Unrolled
 from gmatch.learned.options import choose
 
 MATCHERS: dict[str, type[Matcher]] = {
@@ -19,6 +20,7 @@ MATCHERS: dict[str, type[Matcher]] = {
     "gmn": GMN,
     "consensus": Consensus,
     "belief": Belief,
+    "unrolled": Unrolled,
 }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,9 +12,15 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from gmatch.classical.unrolled.weights import MatcherWeights
 from gmatch.learned.inputs.batch import GraphBatch
+from gmatch.learned.inputs.gains import Gains, gains_of
+from gmatch.learned.inputs.relaxations import Relaxations
 from gmatch.learned.plans.dense import Blocks
 from gmatch.learned.plans.sparse import SparsePlan
+from gmatch.packing.comparison import Part
+
+PairInputs = Gains | Relaxations
 
 # Matchers and several encoders hold a few hundred floats for each pair of nodes.
 MAX_NODES = 1000
@@ -38,6 +44,14 @@ class Want(Enum):
     PLAN_WITH_GRADIENT = auto()
 
 
+class Search(NamedTuple):
+    """By pair, what the kernels found when they went on from the network."""
+
+    lower: Tensor
+    upper: Tensor
+    estimate: Tensor
+
+
 class Prediction(NamedTuple):
     distance: Tensor  # [pairs], in units of the mean training distance per node
     plan: Blocks | None = None  # both sides as wide as the batch's padded layout
@@ -47,6 +61,10 @@ class Prediction(NamedTuple):
     expected_gain: Tensor | None = None
     #: The plan before any revision, which the loss "likelihood" judges beside the last.
     first_plan: Blocks | None = None
+    #: [pairs]: the certified bound, for the loss "gap".
+    lower: Tensor | None = None
+    #: Only in training.
+    search: Search | None = None
 
 
 class Matcher(nn.Module):
@@ -63,8 +81,12 @@ class Matcher(nn.Module):
     symmetric = False
     has_plan = False
     plan_has_gradient = False
-    #: Whether `forward` also takes the pairs' `Gains`, and answers in the costs' own units.
+    #: Whether its `Prediction` has a lower bound.
+    has_bound = False
+    #: Whether `forward` also takes what `read_gains` gives, and answers in the costs' own units.
     reads_gains = False
+    #: The oldest model format that knows it.
+    format_version = 1
     #: Whether its distance is in the costs' own units, and not in those of `Prediction`.
     is_unscaled = False
     #: Whether its distance is a mean over the nodes already.
@@ -75,6 +97,15 @@ class Matcher(nn.Module):
     has_sparse_form = False
     #: How many candidates each node keeps, if this matcher is in its sparse form.
     candidates: int | None = None
+
+    @staticmethod
+    def read_gains(parts: Iterable[Part]) -> PairInputs:
+        """All that the labels and costs of the parts' pairs come down to."""
+        return gains_of(parts)
+
+    def kernel_weights(self) -> MatcherWeights | None:
+        """Its weights, if the kernels can run it without torch."""
+        return None
 
     def default_starts(self, node_pairs: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many noisy maps a pair with this many node pairs gets."""

@@ -40,7 +40,7 @@ class Parts(NamedTuple):
     def matcher_kind(self, base: Model | None) -> type[Matcher]:
         if base is None:
             kind = matcher_class(self.matcher)
-            reason = 'the matcher "belief" reads attributes only through the costs'
+            reason = f"the matcher {self.matcher!r} reads attributes only through the costs"
             self._refuse(self._fields[4:] if kind.reads_gains else (), reason)
             return kind
         is_other = self.matcher not in ("gdn", base.network.architecture.matcher)

@@ -26,11 +26,13 @@ from gmatch.learned.training.label_sets import (
     check_target,
     choose_losses,
     label_sets,
+    lacks_labels,
     objective_for,
 )
 from gmatch.learned.training.matches import MatchObjective
 from gmatch.learned.training.own_losses import Loss
 from gmatch.learned.training.trainer import Callback, Settings, Trainer, TrainingSet
+from gmatch.learned.training.unlabelled import Unlabelled
 from gmatch.pairs.pairset import PairSet
 
 _FINE_TUNING_RATE = 0.2
@@ -42,7 +44,7 @@ _NODE_PAIRS_PER_BATCH = 500_000
 @torch.inference_mode(False)
 @torch.enable_grad()
 def train(
-    labels: Labels | Sequence[PairSet],
+    labels: Labels | Unlabelled | Sequence[PairSet | Unlabelled],
     *,
     matcher: str | MatcherModule = "gdn",
     encoder: str | OwnEncoder | None = None,
@@ -53,7 +55,7 @@ def train(
     edge_weight: Hashable = None,
     loss: Loss | Sequence[Loss] | None = None,
     target: str | None = None,
-    validation: Labels | Sequence[PairSet] | None = None,
+    validation: Labels | Unlabelled | Sequence[PairSet | Unlabelled] | None = None,
     base: Model | PathLike | None = None,
     epochs: int | None = None,
     max_seconds: float | None = None,
@@ -71,10 +73,11 @@ def train(
 
     Args:
         labels: A `PairSet`, whose costs and label names the model takes over, `Classes` or
-            `TrueMatches`. "belief" also takes a list of `PairSet`s, each with its own costs.
-        matcher: "gdn", "simgnn", "graphsim", "hausdorff", "gmn", "consensus" or "belief". Or a
-            module of your own, or a function that makes one from the embeddings' width. It is
-            called as `matcher(x1, x2, mask1, mask2)`, and returns a distance for each pair.
+            `TrueMatches`. "unrolled" and "belief" also take a list of `PairSet`s, each with its
+            own costs, and "unrolled" takes `Unlabelled` graphs.
+        matcher: "gdn", "unrolled", "simgnn", "graphsim", "hausdorff", "gmn", "consensus" or
+            "belief". Or a module of your own, or a function that makes one from the embeddings'
+            width. It is called as `matcher(x1, x2, mask1, mask2)`, and returns the distances.
         encoder: A name in `gmatch.learned.encoders.ENCODERS`, a module of your own, or a function
             that makes one from the numbers of node and edge channels. By default the matcher's.
         matcher_options, encoder_options: Dicts of sizes and variants.
@@ -83,8 +86,8 @@ def train(
             `Distance`s read.
         edge_weight: The attribute that weights edges in Laplacians, walks and messages.
         loss: One name, or several to add up. For pairs "mse", "huber", "similarity",
-            "likelihood" and "edit_cost"; for classes "contrastive" and "triplet"; for matches
-            "likelihood". By default the matcher's. A function of your own is called as
+            "likelihood", "edit_cost" and "gap"; for classes "contrastive" and "triplet"; for
+            matches "likelihood". By default the matcher's. A function of your own is called as
             `loss(predicted, target)`, `loss(same, other)` or `loss(plan, partners)`, in that order.
         target: For labels whose bounds differ. With "interval", the default, any estimate between
             them is right. "upper" takes the upper bounds for the distances.
@@ -92,12 +95,13 @@ def train(
         base: A model to fine-tune, or its path, in place of a matcher and an encoder. It is
             not changed, and it is returned as it was if no epoch does better on `validation`.
         epochs: Passes over the labels. By default as many as `max_seconds` allows. Without that
-            30 ("belief": 1), or for a new model on few labels enough for 500 steps.
+            30 ("unrolled": 2, "belief": 1), or for a new model enough for 500 steps.
         max_seconds: Clock time for this call, after which only validation is finished.
         patience: Stop after this many epochs without a better validation loss.
-        batch_size: By default 128 ("belief": 4). Batches of large graphs shrink, to bound memory.
-        learning_rate: For AdamW. By default 0.005 ("belief": 0.008), and a fifth of that with
-            `base`. It falls to 0 over the run.
+        batch_size: By default 128 ("unrolled": 24, "belief": 4). Batches of large graphs shrink,
+            to bound memory.
+        learning_rate: For AdamW. By default 0.005 ("unrolled": 0.004, "belief": 0.008), and a
+            fifth of that with `base`. It falls to 0 over the run.
         weight_decay: For AdamW.
         checkpoint: A file written after each epoch. If it exists, the run resumes from it.
         callbacks: Functions to call after each epoch, as `callback(model, record)`, with the
@@ -142,7 +146,7 @@ def train(
     )
     base = None if base is None else as_model(base, "base")
     kind = parts.matcher_kind(base)
-    sets, held_out = label_sets(labels, validation, kind)
+    sets, held_out = label_sets(labels, validation, kind, int(seed))
     losses = choose_losses(loss, kind, sets + held_out)
     batch_size = kind.default_batch_size if batch_size is None else batch_size
     if learning_rate is None:
@@ -150,6 +154,8 @@ def train(
     check_counts(batch_size=batch_size)
     check_positive(learning_rate=learning_rate)
     check_non_negative(weight_decay, "weight_decay")
+    if target is None and lacks_labels(labels):
+        target = "upper"
     check_target(target, sets, losses)
     callbacks = _listed_callbacks(callbacks)
     objectives = [objective_for(each, losses, target) for each in sets + held_out]

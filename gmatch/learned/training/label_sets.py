@@ -13,6 +13,7 @@ from gmatch.learned.training.classes import Classes, ClassObjective
 from gmatch.learned.training.matches import MatchObjective, TrueMatches
 from gmatch.learned.training.objectives import PLAN_LOSSES, PairObjective, has_maps
 from gmatch.learned.training.own_losses import Loss
+from gmatch.learned.training.unlabelled import Unlabelled, loosely_bounded
 from gmatch.pairs.pairset import PairSet
 
 _WIDEST_QUIET_GAP = 0.1
@@ -26,11 +27,11 @@ def costs_of(labels: Labels) -> Costs:
 
 
 def label_sets(
-    labels: object, validation: object, kind: type[Matcher]
+    labels: object, validation: object, kind: type[Matcher], seed: int
 ) -> tuple[list[Labels], list[Labels]]:
     """The training sets and the validation sets, once they are known to suit the matcher."""
-    training = _listed(labels, "labels", kind)
-    held_out = [] if validation is None else _listed(validation, "validation", kind)
+    training = _listed(labels, "labels", kind, seed)
+    held_out = [] if validation is None else _listed(validation, "validation", kind, seed)
     first = training[0]
     for each in [] if kind.reads_gains else held_out:
         if not isinstance(each, type(first)):
@@ -45,22 +46,30 @@ def label_sets(
     return training, held_out
 
 
-def _listed(given: object, name: str, kind: type[Matcher]) -> list[Labels]:
-    sets: list[Any] = list(given) if isinstance(given, list | tuple) and given else [given]
+def _as_list(given: object) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) and given else [given]
+
+
+def lacks_labels(given: object) -> bool:
+    return any(isinstance(each, Unlabelled) for each in _as_list(given))
+
+
+def _listed(given: object, name: str, kind: type[Matcher], seed: int) -> list[Labels]:
+    if lacks_labels(given) and not kind.has_bound:
+        raise TypeError('only the matcher "unrolled" learns from Unlabelled graphs')
+    sets = [loosely_bounded(e, seed) if isinstance(e, Unlabelled) else e for e in _as_list(given)]
     for each in sets:
         if not isinstance(each, Labels):
             raise TypeError(
-                f"{name} must be a PairSet (see gmatch.label_pairs), Classes or TrueMatches, "
-                f"not {type(each).__name__}"
+                f"{name} must be a PairSet (see gmatch.label_pairs), Classes, TrueMatches or "
+                f"Unlabelled, not {type(each).__name__}"
             )
         if kind.reads_gains and not isinstance(each, PairSet):
-            raise TypeError(
-                'the matcher "belief" learns from edit distances, so it needs a PairSet'
-            )
+            raise TypeError("this matcher learns from edit distances, so it needs a PairSet")
         if isinstance(each, PairSet) and len(each) == 0:
             raise ValueError(f"there are no labelled pairs in {name}")
     if len(sets) > 1 and not kind.reads_gains:
-        raise ValueError(f'only the matcher "belief" takes several sets as {name}')
+        raise ValueError(f'only the matchers "unrolled" and "belief" take several sets as {name}')
     return sets
 
 
@@ -74,7 +83,9 @@ def choose_losses(
                 f"loss must be the name of a loss, a function, or a list of those, not {loss!r}"
             )
         if "edit_cost" in names and not kind.reads_gains:
-            raise ValueError('the loss "edit_cost" is for the matcher "belief"')
+            raise ValueError('the loss "edit_cost" is for the matchers "unrolled" and "belief"')
+        if "gap" in names and not kind.has_bound:
+            raise ValueError('the loss "gap" is for the matcher "unrolled"')
         return names
     if isinstance(sets[0], Classes):
         return ("contrastive",)
@@ -103,7 +114,9 @@ def check_target(target: str | None, sets: Sequence[Labels], losses: Sequence[Lo
         return
     gap = sum((each.upper - each.lower).sum() for each in pair_sets)
     total = sum(each.upper.sum() for each in pair_sets)
-    if gap > _WIDEST_QUIET_GAP * total and any(loss not in PLAN_LOSSES for loss in losses):
+    if gap > _WIDEST_QUIET_GAP * total and any(
+        loss not in (*PLAN_LOSSES, "gap") for loss in losses
+    ):
         warnings.warn(
             f"the labels' lower bounds are {gap / total:.0%} below their upper bounds on average. "
             "Any estimate in between counts as right, so the model may learn little. Label with "

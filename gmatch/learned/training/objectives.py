@@ -27,7 +27,7 @@ PLAN_LOSSES = ("likelihood", "edit_cost")
 UNKNOWN = -2
 
 #: Weights that make these losses pull about as hard as the others.
-_EDIT_COST_WEIGHT, _DRAFT_WEIGHT = 10.0, 0.1
+_EDIT_COST_WEIGHT, _DRAFT_WEIGHT, _GAP_WEIGHT = 10.0, 0.1, 0.5
 #: The share of "edit_cost" that looks at a pair's best start only, which lets the starts differ.
 _BEST_START_SHARE = 0.8
 
@@ -104,7 +104,10 @@ class PairObjective:
         reads = {name for own in self.own_losses for name in own.reads}
         losses = named_losses(losses)
         for name in losses:
-            choose("loss for labelled pairs", name, {**_REGRESSION, **dict.fromkeys(PLAN_LOSSES)})
+            choose(
+                "loss for labelled pairs", name, dict.fromkeys([*_REGRESSION, *PLAN_LOSSES, "gap"])
+            )
+        self.narrows_gap, self.is_upper = "gap" in losses, is_upper
         self.graphs, self.first, self.second = graphs_in_pairs(labels)
         self.bounds = np.stack([labels.upper if is_upper else labels.lower, labels.upper], 1)
         self.sizes = np.array([len(graph) for graph in self.graphs], np.int64)
@@ -141,8 +144,19 @@ class PairObjective:
     def loss(self, batch: PairBatch, result: Prediction, size: Tensor, scale: float) -> Tensor:
         distance = result.distance / scale
         lower, upper = distance.new_tensor(self.bounds[batch.rows] / scale).T
-        nearest = distance.detach().clamp(lower, upper)
-        terms = [error(distance, nearest, size).mean() for error in self.regressions]
+        estimates = [distance]
+        if result.search is not None:  # Its bounds are proven, and may be tighter than the labels.
+            least, most, reviewed = (each / scale for each in result.search)
+            upper = upper.minimum(most)
+            lower = upper if self.is_upper else lower.maximum(least).minimum(upper)
+            estimates.append(reviewed)
+        terms = [
+            error(estimate, estimate.detach().clamp(lower, upper), size).mean()
+            for estimate in estimates
+            for error in self.regressions
+        ]
+        if self.narrows_gap and result.lower is not None:
+            terms.append(_GAP_WEIGHT * (upper - result.lower / scale).mean())
         partners = None
         if self.partners is not None:
             n = torch.tensor(self.sizes[batch.first], device=size.device)

@@ -18,7 +18,6 @@ from tqdm.auto import tqdm
 from gmatch.learned.files import digest, read_file, under_prefix, with_prefix, write_file
 from gmatch.learned.inference import embed_all
 from gmatch.learned.inputs.batch import GraphBatch
-from gmatch.learned.inputs.gains import pair_gains
 from gmatch.learned.matchers.base import mean_size
 from gmatch.learned.model import Model, describe
 from gmatch.learned.network import private_random_state
@@ -200,8 +199,8 @@ class Trainer:
         gains, starts = None, self.network.matcher.training_starts
         if data.comparison is not None:
             tries = torch.arange(len(batch.rows) * starts)
-            gains = pair_gains(data.comparison, batch.first, batch.second).take(tries // starts)
-            gains = gains._replace(noise_key=tries % starts).to(self.network.device)
+            gains = self.network.matcher.read_gains(data.comparison.parts(*batch[:2]))
+            gains = gains.tries(tries // starts, tries % starts).to(self.network.device)
             batch = PairBatch(*(np.repeat(column, starts) for column in batch))
         graphs, first, second = data.graphs.select_pairs(batch.first, batch.second)
         if not embedded:

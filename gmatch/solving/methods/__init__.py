@@ -28,4 +28,6 @@ def method_for(options: Options) -> Method:
         if name not in kind.takes:
             takers = " or ".join(repr(key) for key, each in METHODS.items() if name in each.takes)
             raise ValueError(f"{name} is for method={takers}, not {options.method!r}")
+    if options.effort == 0 and not kind.takes_zero_effort:
+        raise ValueError(f"effort must be positive for method={options.method!r}, not 0")
     return kind(options)

@@ -38,6 +38,7 @@ class Method(ABC):
 
     #: Of the options that not every method takes.
     takes: ClassVar[tuple[str, ...]] = ()
+    takes_zero_effort: ClassVar[bool] = False
     #: About how long it works on a hard pair. Stored labels are tried again by a slower method.
     seconds: ClassVar[float]
     #: Whether ending without a proof deserves a warning.
@@ -62,8 +63,10 @@ class Method(ABC):
     def solve(self, task: Task, limits: Limits) -> None:
         """Claim and answer the task's pairs until none is left. Threads may share a task."""
 
-    def read(self, graphs: Sequence[nx.Graph], others: Sequence[nx.Graph]) -> None:
-        """Take from the graphs whatever packing leaves out."""
+    def read(
+        self, graphs: Sequence[nx.Graph], others: Sequence[nx.Graph], comparison: Comparison
+    ) -> None:
+        """Do the work that is per graph, and take whatever packing leaves out."""
         return None
 
     def takes_alone(

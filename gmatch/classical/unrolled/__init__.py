@@ -1,0 +1,1 @@
+"""The matcher "unrolled" without torch: kernels that are handed its weights as arrays."""

@@ -1,0 +1,227 @@
+"""A pair from start to answer: the network, a certificate, a rounding, and some search."""
+
+import math
+
+import numpy as np
+
+from gmatch.arrays import FloatMatrix, Floats, Ints, Singles
+from gmatch.classical.allocation import ints, singles
+from gmatch.classical.answers import (
+    deadline_of,
+    evaluate,
+    identity_is_free,
+    new_node_map,
+    next_pair,
+    node_count,
+    set_partners,
+    store_answer,
+    threshold_floor,
+)
+from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue
+from gmatch.classical.engine import first_turn, has_time_to_relax, relaxed_size, search_maps
+from gmatch.classical.heuristics.annealing import Walk, new_walk
+from gmatch.classical.jit import LANES, allocating_step, kernel, record, stage, step
+from gmatch.classical.lagrangian.branching import search_branches
+from gmatch.classical.lagrangian.certificate import certify
+from gmatch.classical.lagrangian.grid import list_links
+from gmatch.classical.lagrangian.rounding import polish, round_off, round_pairs
+from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
+from gmatch.classical.problem import Incumbent, Problem, new_incumbent, new_problem, offer
+from gmatch.classical.symmetry.copies import offer_isomorphism
+from gmatch.classical.symmetry.twins import twin_rings
+from gmatch.classical.unrolled.layers import perceive
+from gmatch.classical.unrolled.rounds import estimate_gain, run_rounds
+from gmatch.classical.unrolled.setting import Setting, new_setting
+from gmatch.classical.unrolled.weights import WIDTH, MatcherWeights
+
+#: A record of a search: the review's inputs, and the unit of its output.
+REVIEW_INPUTS = 2 * LANES
+RECORD_WIDTH = REVIEW_INPUTS + 1
+#: The search's work at an effort of 1: so much, and so much more for each variable.
+BASE_WORK, WORK_PER_VARIABLE = 2e5, 600.0
+
+
+@record
+class Guidance:
+    """A model, what it has made of the graphs, and room for what it says of each pair."""
+
+    weights: MatcherWeights
+    #: `WIDTH` numbers for each node of the left graphs, and of the right ones.
+    left: Singles
+    right: Singles
+    #: For each pair, the first node of its two graphs there.
+    first_node: Ints
+    second_node: Ints
+    #: Work for the search, on top of what the effort gives it.
+    base: float
+    per_variable: float
+    roundings: int
+    estimate: Floats
+    #: For training the review: a row for each pair, or none.
+    records: FloatMatrix
+
+
+@step
+def _suits_tree(problem: Problem) -> bool:
+    (n, m), rows, columns = problem.node_gain.shape, problem.rows, problem.columns
+    return n <= 10 or min(len(rows.neighbour) / n**2, len(columns.neighbour) / m**2) >= 0.3
+
+
+@stage
+@allocating_step
+def _search_on(
+    batch: Batch,
+    problem: Problem,
+    flipped: bool,
+    setting: Setting,
+    walk: Walk,
+    best: Incumbent,
+    limit: int,
+    budget: Budget,
+) -> int:
+    """Go on from the network's point, and then with all the engine's searches. Returns a bound."""
+    search, bound = setting.search, setting.search.stack[0].bound
+    list_links(problem, search.grid, budget)
+    polish(problem, search.stack[0], walk, best, budget)
+    if bound >= best.cutoff and not _suits_tree(problem) and may_continue(budget, limit):
+        certify(problem, search.stack[0], search.grid, search.certifier, best.cutoff, budget)
+        twins = twin_rings(problem.rows), twin_rings(problem.columns)
+        until = min(limit, int(first_turn(problem)))
+        bound = search_branches(problem, search, twins, walk, best, budget, until)
+    if bound >= best.cutoff and may_continue(budget, limit):
+        seed = walk.random[0] & (UNLIMITED - 1)
+        bound = min(bound, search_maps(batch, problem, flipped, best, seed, budget, limit, False))
+    return bound
+
+
+@stage
+@allocating_step
+def _review(
+    problem: Problem,
+    setting: Setting,
+    guidance: Guidance,
+    pair: int,
+    gains: tuple[float, float, float, float],
+    budget: Budget,
+) -> float:
+    """The best gain once more, from the search's gain and bound and from the network's."""
+    (found, bound, guess, first_level), search = gains, setting.search
+    lattice, inputs = problem.divisor / setting.scale, singles(REVIEW_INPUTS)
+    level = search.certifier.level / setting.scale
+    level = min(bound + lattice, max(bound, level))
+    unit = math.sqrt(bound - found)
+    inputs[0], inputs[1] = math.log(max(level - found, 0.1)), min((level - found) / 3, 4.0)
+    inputs[2] = max(-4.0, min(guess - found, 4.0))
+    inputs[3] = min((first_level - level) / 3, 4.0)
+    inputs[4] = math.log(budget.spent[0] / (500 * relaxed_size(problem)))
+    inputs[5], inputs[6] = min(lattice, 1.0), 1.0 if search.has_branched else 0.0
+    inputs[7] = math.log(1 + search.polishes_in_vain)
+    for k in range(LANES):
+        inputs[LANES + k] = setting.context[k]
+    if len(guidance.records) > 0:
+        for k in range(REVIEW_INPUTS):
+            guidance.records[pair, k] = inputs[k]
+        guidance.records[pair, REVIEW_INPUTS] = unit
+    missed = unit * float(perceive(guidance.weights.review, inputs)[0])
+    # Every map's gain lies on a lattice.
+    return found + lattice * np.floor(max(0.0, min(missed, bound - found)) / lattice + 0.5)
+
+
+@allocating_step
+def _answer(
+    batch: Batch,
+    problem: Problem,
+    flipped: bool,
+    guidance: Guidance,
+    pair: int,
+    best: Incumbent,
+    limits: Limits,
+    free_gain: int,
+    budget: Budget,
+) -> tuple[int, float]:
+    """Improve `best`. Returns a bound on the gain and an estimate of it, NaN if time ran out.
+
+    A map that costs nothing has at least `free_gain`.
+    """
+    n, m = problem.node_gain.shape
+    ours, theirs = guidance.left, guidance.right
+    ours, theirs = (
+        ours[guidance.first_node[pair] * WIDTH :],
+        theirs[guidance.second_node[pair] * WIDTH :],
+    )
+    ours, theirs = (
+        (theirs if flipped else ours)[: n * WIDTH],
+        (ours if flipped else theirs)[: m * WIDTH],
+    )
+    setting = new_setting(problem, budget)
+    search, lp = setting.search, setting.search.stack[0]
+    offer(problem, search.certifier.guess, best)
+    if not setting.has_links or expired(budget):
+        return (NO_BOUND, np.nan) if setting.has_links else (setting.node_bound, float(best.gain))
+    inputs = run_rounds(setting, guidance.weights, ours, theirs, budget)
+    if expired(budget):
+        return NO_BOUND, np.nan
+    lp.bound = NO_BOUND - 1  # So that the certificate starts from the rounds' own duals.
+    certify(problem, lp, search.grid, search.certifier, NO_BOUND, budget)
+    if expired(budget) or search.certifier.level >= NO_BOUND:
+        return lp.bound, np.nan
+    guess = estimate_gain(setting, guidance.weights, ours, theirs, inputs)
+    bound, level = lp.bound, search.certifier.level / lp.scale
+
+    walk, scale = new_walk(problem, limits.seed, budget), setting.scale
+    round_pairs(problem, lp, walk, budget)
+    offer(problem, walk.partner[:n], best)
+    if n == m and bound >= max(best.cutoff, free_gain):
+        offer_isomorphism(batch, problem, flipped, best, budget)
+    work = limits.effort * (BASE_WORK + WORK_PER_VARIABLE * relaxed_size(problem))
+    work += guidance.base + guidance.per_variable * relaxed_size(problem)
+    if work > 0 and bound >= best.cutoff:
+        limit = budget.spent[0] + int(min(work, UNLIMITED / 2))
+        bound = min(bound, _search_on(batch, problem, flipped, setting, walk, best, limit, budget))
+    bound = bound // problem.divisor * problem.divisor
+    for _ in range(guidance.roundings - 1):
+        if bound < best.cutoff or expired(budget):
+            break
+        list_links(problem, search.grid, budget)
+        if work > 0:
+            polish(problem, lp, walk, best, budget)
+        else:
+            round_off(problem, lp, walk, budget)
+            offer(problem, walk.partner[:n], best)
+    if work > 0 and bound > best.gain:
+        gains = best.gain / scale, bound / scale, guess, level
+        return bound, scale * _review(problem, setting, guidance, pair, gains, budget)
+    return bound, float(best.gain) if work > 0 else scale * guess
+
+
+@kernel
+def solve_unrolled(batch: Batch, pairs: Pairs, limits: Limits, guidance: Guidance) -> None:
+    """Answer pairs until none is left."""
+    while True:
+        pair = next_pair(pairs, limits, 1)
+        if pair < 0:
+            return
+        first, second = pairs.first[pair], pairs.second[pair]
+        budget = Budget(limits.clock, deadline_of(limits), ints(1, 0))
+        node_map = new_node_map(max(node_count(batch.left, first), node_count(batch.right, second)))
+        problem, flipped = new_problem(batch, first, second, budget)
+        best = new_incumbent(
+            problem, threshold_floor(batch, first, second, limits.threshold, node_map)
+        )
+        bound, estimate = NO_BOUND, np.nan
+        if len(best.partner) == 0:
+            bound, estimate = 0, 0.0
+        elif has_time_to_relax(problem, budget):
+            free_gain = threshold_floor(batch, first, second, 0.0, node_map)
+            bound, estimate = _answer(
+                batch, problem, flipped, guidance, pair, best, limits, free_gain, budget
+            )
+        elif not expired(budget):  # A timeout that is too short for the network.
+            bound = search_maps(
+                batch, problem, flipped, best, limits.seed, budget, UNLIMITED, False
+            )
+        if not identity_is_free(batch, first, second, node_map):
+            set_partners(node_map, best.partner, flipped)
+        store_answer(batch, pairs, pair, node_map, bound)
+        gain, cost = evaluate(batch, first, second, node_map)
+        guidance.estimate[pair] = cost - (estimate - gain) * batch.precision.unit
