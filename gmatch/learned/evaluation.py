@@ -19,9 +19,9 @@ from gmatch.classical.jit import compiled_only
 from gmatch.cores import thread_count
 from gmatch.costs import Costs
 from gmatch.learned.files import PathLike
+from gmatch.learned.loading import as_model
 from gmatch.learned.model import Model, adapted_to
 from gmatch.learned.options import check_counts
-from gmatch.learned.proposer import open_model
 from gmatch.learned.scores import Scores, score, score_classes
 from gmatch.learned.training.classes import Classes, class_numbers
 from gmatch.pairs.estimators import ESTIMATORS, calibrated_estimates, graphs_in_pairs
@@ -176,8 +176,8 @@ def _estimates(
     if not isinstance(method, Model | str):
         return predicted(method) if callable(method) else _Estimates(_checked(method, first.shape))
     name, model = ("learned", method) if isinstance(method, Model) else (method, options.model)
-    if name in METHODS and "model" in METHODS[name].takes:
-        model = adapted_to(open_model(model), labels, options.costs)
+    if model is not None and name in METHODS and "model" in METHODS[name].takes:
+        model = adapted_to(as_model(model, "model"), labels, options.costs)
         options = replace(options, costs=model.costs)
     options = replace(options, method=name, model=model)
     if isinstance(method, str):

@@ -45,8 +45,10 @@ def _leads(lp: Relaxation, walk: Walk, budget: Budget) -> Leads:
     return leads
 
 
-@step
-def _hint_at_shares(problem: Problem, lp: Relaxation, walk: Walk, budget: Budget) -> None:
+@stage
+@allocating_step
+def round_off(problem: Problem, lp: Relaxation, walk: Walk, budget: Budget) -> None:
+    """Grow the walk's map along what the relaxation favours. Its links must be listed."""
     hint, layout = walk.hint, lp.layout
     for i in range(hint.shape[0]):
         for j in range(hint.shape[1]):
@@ -57,21 +59,6 @@ def _hint_at_shares(problem: Problem, lp: Relaxation, walk: Walk, budget: Budget
             hint[layout.pair_row[pair], layout.pair_column[pair]] = int(weight * share)
     budget.spent[0] += hint.size // 2 + 2 * len(lp.x)
     jump_to(problem, walk, lp.placed, budget)
-
-
-@stage
-@allocating_step
-def round_pairs(problem: Problem, lp: Relaxation, walk: Walk, budget: Budget) -> None:
-    """Grow the walk's map along the pairs that the relaxation favours."""
-    _hint_at_shares(problem, lp, walk, budget)
-    grow(problem, walk, new_leads(len(lp.placed), 0), budget)
-
-
-@stage
-@allocating_step
-def round_off(problem: Problem, lp: Relaxation, walk: Walk, budget: Budget) -> None:
-    """Slower and better: follow its links too. They must be listed."""
-    _hint_at_shares(problem, lp, walk, budget)
     grow(problem, walk, _leads(lp, walk, budget), budget)
 
 

@@ -19,16 +19,17 @@ from gmatch.classical.answers import (
 )
 from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue
 from gmatch.classical.engine import first_turn, has_time_to_relax, relaxed_size, search_maps
-from gmatch.classical.heuristics.annealing import Walk, new_walk
+from gmatch.classical.heuristics.annealing import new_walk
 from gmatch.classical.jit import LANES, allocating_step, kernel, record, stage, step
 from gmatch.classical.lagrangian.branching import search_branches
 from gmatch.classical.lagrangian.certificate import certify
 from gmatch.classical.lagrangian.grid import list_links
-from gmatch.classical.lagrangian.rounding import polish, round_off, round_pairs
+from gmatch.classical.lagrangian.rounding import polish, round_off
 from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
 from gmatch.classical.problem import Incumbent, Problem, new_incumbent, new_problem, offer
 from gmatch.classical.symmetry.copies import offer_isomorphism
 from gmatch.classical.symmetry.twins import twin_rings
+from gmatch.classical.unrolled.decoding import decode
 from gmatch.classical.unrolled.layers import perceive
 from gmatch.classical.unrolled.rounds import estimate_gain, run_rounds
 from gmatch.classical.unrolled.setting import Setting, new_setting
@@ -38,7 +39,7 @@ from gmatch.classical.unrolled.weights import WIDTH, MatcherWeights
 REVIEW_INPUTS = 2 * LANES
 RECORD_WIDTH = REVIEW_INPUTS + 1
 #: The search's work at an effort of 1: so much, and so much more for each variable.
-BASE_WORK, WORK_PER_VARIABLE = 2e5, 600.0
+BASE_WORK, WORK_PER_VARIABLE = 1.2e5, 380.0
 
 
 @record
@@ -74,13 +75,14 @@ def _search_on(
     problem: Problem,
     flipped: bool,
     setting: Setting,
-    walk: Walk,
+    seed: int,
     best: Incumbent,
     limit: int,
     budget: Budget,
 ) -> int:
     """Go on from the network's point, and then with all the engine's searches. Returns a bound."""
     search, bound = setting.search, setting.search.stack[0].bound
+    walk = new_walk(problem, seed, budget)
     list_links(problem, search.grid, budget)
     polish(problem, search.stack[0], walk, best, budget)
     if bound >= best.cutoff and not _suits_tree(problem) and may_continue(budget, limit):
@@ -89,9 +91,32 @@ def _search_on(
         until = min(limit, int(first_turn(problem)))
         bound = search_branches(problem, search, twins, walk, best, budget, until)
     if bound >= best.cutoff and may_continue(budget, limit):
-        seed = walk.random[0] & (UNLIMITED - 1)
         bound = min(bound, search_maps(batch, problem, flipped, best, seed, budget, limit, False))
     return bound
+
+
+@stage
+@allocating_step
+def _round_again(
+    problem: Problem,
+    setting: Setting,
+    seed: int,
+    count: int,
+    polishes: bool,
+    best: Incumbent,
+    budget: Budget,
+) -> None:
+    """With noise, so that each time gives another map."""
+    lp, walk = setting.search.stack[0], new_walk(problem, seed ^ 1, budget)
+    list_links(problem, setting.search.grid, budget)
+    for _ in range(count):
+        if expired(budget):
+            return
+        if polishes:
+            polish(problem, lp, walk, best, budget)
+        else:
+            round_off(problem, lp, walk, budget)
+            offer(problem, walk.partner[: len(best.partner)], best)
 
 
 @stage
@@ -168,26 +193,19 @@ def _answer(
     guess = estimate_gain(setting, guidance.weights, ours, theirs, inputs)
     bound, level = lp.bound, search.certifier.level / lp.scale
 
-    walk, scale = new_walk(problem, limits.seed, budget), setting.scale
-    round_pairs(problem, lp, walk, budget)
-    offer(problem, walk.partner[:n], best)
+    decode(setting, search.certifier.guess, budget)
+    offer(problem, search.certifier.guess, best)
     if n == m and bound >= max(best.cutoff, free_gain):
         offer_isomorphism(batch, problem, flipped, best, budget)
     work = limits.effort * (BASE_WORK + WORK_PER_VARIABLE * relaxed_size(problem))
     work += guidance.base + guidance.per_variable * relaxed_size(problem)
     if work > 0 and bound >= best.cutoff:
         limit = budget.spent[0] + int(min(work, UNLIMITED / 2))
-        bound = min(bound, _search_on(batch, problem, flipped, setting, walk, best, limit, budget))
-    bound = bound // problem.divisor * problem.divisor
-    for _ in range(guidance.roundings - 1):
-        if bound < best.cutoff or expired(budget):
-            break
-        list_links(problem, search.grid, budget)
-        if work > 0:
-            polish(problem, lp, walk, best, budget)
-        else:
-            round_off(problem, lp, walk, budget)
-            offer(problem, walk.partner[:n], best)
+        found = _search_on(batch, problem, flipped, setting, limits.seed, best, limit, budget)
+        bound = min(bound, found)
+    bound, scale = bound // problem.divisor * problem.divisor, setting.scale
+    if guidance.roundings > 1 and bound >= best.cutoff:
+        _round_again(problem, setting, limits.seed, guidance.roundings - 1, work > 0, best, budget)
     if work > 0 and bound > best.gain:
         gains = best.gain / scale, bound / scale, guess, level
         return bound, scale * _review(problem, setting, guidance, pair, gains, budget)

@@ -43,9 +43,9 @@ class EncoderWeights:
 
 
 def hand_set_schedule(rounds: int) -> NDArray[np.float32]:
-    """The schedule's outputs at which the rounds are much like the engine's own."""
-    start = [1.0, 0.1, 0.1, 3.0, 0.3, 1.0, 0.5, 0.5]
-    each = [1.0, 1.0, 1.0, 0.45, 0.45, 1.8, 0.1, 10.0]
+    """Outputs of the schedule for steps that never change: the best found on generated pairs."""
+    start = [0.9, 0.1, 0.1, 8.0, 0.25, 1.0, 0.1, 0.4]
+    each = [0.7, 1.0, 1.0, 0.1, 0.1, 1.8, 0.8, 10.0]
     power = 1 << SQUARINGS
     return (power * (np.array([start] + [each] * rounds) ** (1 / power) - 1)).astype(np.float32)
 

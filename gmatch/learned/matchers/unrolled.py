@@ -48,7 +48,7 @@ from gmatch.learned.options import check_counts
 from gmatch.learned.plans.dense import Blocks
 
 #: The review learns from searches whose efforts lie evenly between these, on a log scale.
-_LEAST_EFFORT, _MOST_EFFORT = 0.05, 2.5
+_LEAST_EFFORT, _MOST_EFFORT = 0.05, 3.0
 
 
 def _perceptron(inputs: int, hidden: int, bias: Tensor) -> nn.Sequential:
@@ -71,7 +71,7 @@ class Unrolled(Matcher):
     }
     default_losses = ("huber", "gap")
     default_epochs = 2
-    default_batch_size = 24
+    default_batch_size = 12
     default_learning_rate = 0.004
     format_version = 2
     symmetric = True
