@@ -13,7 +13,7 @@ g, h = gmatch.generate.molecules(2, {nodes}, seed=3)
 found = gmatch.match(g, h, {method!r}, node_label="label", edge_label="label")
 assert found.exact or {method!r} != "auto"
 """
-CALLS = [("bipartite", 8), ("bipartite", 25), ("auto", 8), ("auto", 25)]
+CALLS = [(method, nodes) for method in ("bipartite", "auto", "learned") for nodes in (8, 25)]
 
 
 def seconds(arguments, folder, cache):

@@ -1,96 +1,164 @@
-"""The shipped model on suites that it never saw, and beside "local" at equal time."""
+"""The shipped model on suites that it never saw, beside calibrated classical estimates."""
 
+import copy
 import time
+from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
-import torch
 
 import gmatch
-from benchmarks.exact import label
-from benchmarks.suites import Suite, run_parts, yardstick
+from benchmarks.suites import LABELS, Suite, reference, run_parts, yardstick
+from gmatch.pairs import estimators
 from gmatch.solving.answers import Need
 from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
 
-SAMPLES = {"aids700": 4000, "linux": 4000, "imdb": 200, "iam_aids": 75, "iam_muta": 75}
-CURVES = {
-    "local": [{"method": "local", "effort": effort} for effort in (0.1, 0.3, 1, 3, 10)],
-    "learned": [{"method": "learned", "starts": starts} for starts in (1, 2, 6)],
-    "learned, refined": [{"method": "learned", "starts": s, "refine": True} for s in (1, 2, 6)],
+HARD = "protein", "cfg", "muta70", "marenco"
+CURVES = "nci_11_20", "nci_21_30", "nci_31_50", "imdb", "protein", "cfg"
+EFFORTS = 0, 0.1, 0.3, 1, 3, 10
+CLASSICAL = {
+    "bipartite, linear fit": [estimators.ESTIMATORS["bipartite, linear fit"]],
+    "local, fitted offset": list(map(estimators.local_with_offset, (0.03, 0.1, 0.2, 0.4, 1, 3))),
+    "hand-set rounds, linear fit": list(map(estimators.rounds_with_fit, (4, 16, 48, 128, 400))),
 }
 
 
-def sampled(folder, name, count):
-    suite = Suite(folder, name)
+def load(folder, name, count=None):
+    """A suite, or a sample of it, with the best distances that it or "exact" knows."""
+    if name in HARD:
+        hard, suite = reference(folder, "hard"), object.__new__(Suite)
+        rows = hard.load(name)
+        suite.name, suite.graphs = name, [graph for row in rows for graph in row[:2]]
+        suite.pairs = np.arange(len(suite.graphs)).reshape(-1, 2)
+        suite.upper = np.array([row[3] for row in rows], float)
+        suite.options = {**LABELS, "costs": gmatch.Costs(**hard.COSTS[name])}
+    else:
+        suite = Suite(folder, name)
     rows = np.random.default_rng(0).permutation(len(suite.pairs))[:count]
-    suite.pairs, suite.upper = suite.pairs[rows], suite.upper[rows]
-    if name.startswith("nci"):  # Some of these labels are not optimal.
-        suite.upper = np.minimum(suite.upper, label(suite, method="auto").upper)
+    used, pairs = np.unique(suite.pairs[rows], return_inverse=True)
+    suite.graphs, suite.pairs = [suite.graphs[k] for k in used], pairs.reshape(-1, 2)
+    suite.upper = suite.upper[rows]
+    if not name.startswith(("aids", "iam", "linux")):  # The others have labels that are too high.
+        suite.upper = np.minimum(suite.upper, answer(suite, method="exact", timeout=1)[0].upper)
     return suite
 
 
-def answer(suite, **options):
-    """The answers as `pairwise` finds them on one thread, and CPU seconds a pair."""
+def answer(suite, needs=Need.UPPER, build=None, **options):
+    """The answers as `pairwise` finds them, and its CPU seconds a pair once graphs are read."""
+    more = {"build": build} if build else {}
     options = Options(**suite.options, **options)
-    for pairs in suite.pairs[:1], suite.pairs:  # The first round compiles.
-        start = time.process_time()
-        solver = Solver.of(suite.graphs, suite.graphs, options, Need.UPPER)
-        answers = solver.solve(*pairs.T)
-    return answers, (time.process_time() - start) / len(pairs)
+    solver = Solver.of(suite.graphs, suite.graphs, options, needs, **more)
+    solver.solve(*suite.pairs[:20].T)
+    start = time.process_time()
+    answers = solver.solve(*suite.pairs.T)
+    return answers, (time.process_time() - start) / len(suite.pairs)
 
 
-def excess(answers, suite):
-    """The mean over the pairs, relative to each one's distance."""
-    return np.mean((answers.upper - suite.upper) / suite.upper.clip(1))
+def calibrated(suite, estimator):
+    """Seconds a pair and the error, with each fifth of the pairs fitted on the rest."""
+    seconds = []
+
+    def solve(needs, **options):
+        answers, each = answer(suite, needs, **options)
+        seconds.append(each)
+        return answers
+
+    rows = estimator.measure(solve, estimators.sizes_of(suite.graphs, *suite.pairs.T))
+    errors, fold = np.empty(len(rows)), np.arange(len(rows)) % 5
+    for held in (fold == each for each in range(5)):
+        errors[held] = estimator.fit(rows[~held], suite.upper[~held])(rows[held])
+    return seconds[0], np.abs(errors - suite.upper).mean()
+
+
+def learned(suite, effort):
+    answers, seconds = answer(suite, method="learned", effort=effort)
+    return seconds, np.abs(answers.distances - suite.upper).mean()
+
+
+def best_at(seconds, curves):
+    """The least classical error at this time. A curve is a line on log scales between its runs."""
+    reached = [np.log(np.array(sorted(c)) + 1e-9).T for c in curves if min(c)[0] <= seconds]
+    least = (np.interp(np.log(seconds), times, np.minimum.accumulate(e)) for times, e in reached)
+    return np.exp(min(least, default=np.nan))
+
+
+def speed(folder):
+    """Through `pairwise` on one thread, with reading and embedding, over each suite's graphs."""
+    for name in "nci_21_30", "nci_31_50":
+        suite = Suite(folder, name)
+        for effort, count in (0, 140), (None, 50):
+            graphs = suite.graphs[:count]
+            run = partial(gmatch.pairwise, graphs, method="learned", effort=effort, n_jobs=1)
+            ratios = []
+            for _ in range(5):
+                start = time.process_time()
+                run(**suite.options)
+                seconds = (time.process_time() - start) / (len(graphs) * (len(graphs) - 1) / 2)
+                ratios.append((seconds / yardstick(folder, name), seconds * 1e6))
+            print(name, f"effort={effort}: %.2f yardsticks, %.0f µs a pair" % sorted(ratios)[2])
 
 
 def accuracy(folder):
-    print("| suite | raw MAE | MAE of `ged` | optimal maps | maps' excess | yardsticks a pair |")
-    names = "aids700", "linux", "nci_11_20", "nci_21_30", "nci_31_50", "imdb"
-    rows = [(name, False) for name in names]
-    rows += [(name, refine) for refine in (False, True) for name in ("iam_aids", "iam_muta")]
-    for name, refine in rows:
-        suite = sampled(folder, name, None if name.startswith("iam") else SAMPLES.get(name))
-        answers, seconds = answer(suite, method="learned", refine=refine)
-        raw, clamped = (
-            np.abs(found - suite.upper).mean() for found in (answers.estimate, answers.distances)
-        )
-        print(
-            f"| {name}{', refined' * refine} | {raw:.2f} | {clamped:.2f} "
-            f"| {np.mean(answers.upper < suite.upper + 1e-6):.1%} | {excess(answers, suite):.1%} "
-            f"| {seconds / yardstick(folder):.0f} |",
-            flush=True,
-        )
+    print(
+        "| suite | effort | raw MAE | MAE of `ged` | proved | optimal maps | excess | yardsticks |"
+    )
+    counts = {"aids700": 10_000, "linux": 4000, "nci_11_20": None, "nci_21_30": None}
+    for name, count in {**counts, "nci_31_50": None, "iam_aids": None, "iam_muta": None}.items():
+        suite, unit = load(folder, name, count), yardstick(folder, name)
+        for effort in 0, 1:
+            found, seconds = answer(suite, method="learned", effort=effort)
+            raw, clamped = (
+                np.abs(e - suite.upper).mean() for e in (found.estimate, found.distances)
+            )
+            excess = np.mean((found.upper - suite.upper) / suite.upper.clip(1))
+            print(
+                f"| {name} | {effort} | {raw:.2f} | {clamped:.2f} "
+                f"| {np.mean(found.lower == found.upper):.0%} "
+                f"| {np.mean(found.upper < suite.upper + 1e-6):.1%} | {excess:.1%} "
+                f"| {seconds / unit:.2g} |",
+                flush=True,
+            )
 
 
 def copies(folder):
     suite = Suite(folder, "nci_31_50")
     shuffled = gmatch.generate.edited_copies(suite.graphs, 0)
-    found = [
-        gmatch.ged(*pair, "learned", **suite.options)
-        for pair in zip(suite.graphs, shuffled, strict=True)
-    ]
-    print(f"{found.count(0)} of {len(found)} shuffled copies are at 0")
+    found = gmatch.paired(suite.graphs, shuffled, method="learned", effort=0, **suite.options)
+    print(f"{np.sum(found == 0)} of {len(found)} shuffled copies are at 0")
 
 
 def curves(folder):
-    figure, panels = plt.subplots(1, 2, figsize=(9, 3.6), layout="constrained", sharey=True)
-    for name, panel in zip(("iam_aids", "iam_muta"), panels, strict=True):
-        suite = sampled(folder, name, SAMPLES[name])
-        for curve, settings in CURVES.items():
-            answer(suite, **settings[0])  # Loads the model and the kernels.
-            runs = [answer(suite, **options) for options in settings]
-            points = [(seconds * 1e3, 100 * excess(found, suite)) for found, seconds in runs]
-            print(name, curve, *(f"{ms:.0f} ms: {above:.1f}%," for ms, above in points), flush=True)
-            panel.plot(*zip(*points, strict=True), "o-", label=curve)
-        panel.set(title=name, xscale="log", xlabel="CPU ms a pair")
+    figure, panels = plt.subplots(2, 3, figsize=(11, 6), layout="constrained")
+    print("| suite | " + " | ".join(f"effort {effort}" for effort in EFFORTS) + " |")
+    for name, panel in zip(CURVES, panels.flat, strict=True):
+        suite, unit = load(folder, name, 300 if name == "imdb" else None), yardstick(folder, name)
+        lines = {key: [calibrated(suite, each) for each in CLASSICAL[key]] for key in CLASSICAL}
+        ours, rivals = [learned(suite, effort) for effort in EFFORTS], list(lines.values())
+        cells = (f"{t / unit:.2g}: {e:.2f} / {best_at(t, rivals):.2f}" for t, e in ours)
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        for label, points in {**lines, "learned": ours}.items():
+            seconds, errors = np.array(points).T
+            panel.loglog(seconds / unit, errors.clip(0.01), "o-", label=label)
+        panel.set(title=name, xlabel="yardsticks a pair", ylabel="mean error")
         panel.grid(alpha=0.3)
-    panels[0].set(ylabel="% above the optimum", ylim=(0, None))
-    panels[0].legend()
-    figure.savefig("docs/pictures/learned_against_local.png", dpi=90)
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    figure.savefig("docs/pictures/learned_against_classical.png", dpi=80)
+
+
+def proofs(folder):
+    """The time to a proof from the learned start and steps, over that of "exact"."""
+    for name in "nci_11_20", "nci_21_30", "nci_31_50", "imdb", *HARD:
+        suite, seconds = load(folder, name, 30 if name in HARD else 150), []
+        for row in range(len(suite.pairs)):
+            one = copy.copy(suite)
+            one.graphs, one.pairs = [suite.graphs[k] for k in suite.pairs[row]], np.array([[0, 1]])
+            both = {"method": "exact"}, {"method": "learned", "effort": 1e6}
+            seconds.append([answer(one, timeout=0.5, **options)[1] for options in both])
+        exact, guided = np.array(seconds).T
+        typical, total = np.exp(np.log(guided / exact).mean()), guided.sum() / exact.sum()
+        print(f"{name}: geometric mean {typical:.2f}, total {total:.2f}", flush=True)
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)
-    run_parts(__doc__, [accuracy, copies, curves])
+    run_parts(__doc__, [speed, accuracy, copies, curves, proofs])

@@ -64,13 +64,14 @@ def ged(
         pinned: Node pairs that the map must hold, as a dict from G1's ids to G2's.
             A node pinned to None is deleted.
         normalize: Divide by the cost of deleting G1 and inserting G2. Where that is 0, give 0.
-        effort: For "local": how long to search, as a multiple of the default.
+        effort: For "local" and "learned": how long to search, as a multiple of the default.
+            "learned" also takes 0, for the network alone with one rounding.
         solver: For "bipartite": "lapjv" solves the full matrix with that package instead.
         seed: Fixes the random choices of the searches.
         model: For "learned": a `gmatch.learned.Model`, the path of one, or None for the
             shipped one.
-        starts: For "learned": how many noisy maps to take the best of.
-        refine: For "learned": hand those maps to the local search.
+        starts: For "learned": how many roundings of the soft matching to take the best of.
+        refine: For "learned": search on from those maps, for as long as "local" would.
 
     Returns:
         The cost of the best edit path found, which is the distance once it is proved.

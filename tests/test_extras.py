@@ -14,10 +14,9 @@ from tests.processes import ROOT
 #: "dask" is absent: its only use is for a Client, which takes Dask to make.
 NEEDS = {
     "gmatch.learned": "learned",
-    "gmatch.ged(g, g, 'learned')": "learned",
+    "gmatch.ged(g, g, 'learned', model='file')": "learned",
     "gmatch.label_pairs([g, g]).dataset()": "learned",
     "gmatch.label_pairs([g, g]).loader()": "learned",
-    "command('ged a.edges a.edges --method learned')": "learned",
     "command('train . --out model')": "learned",
     "command('evaluate . --method local')": "learned",
     "gmatch.ged(g, g, 'bipartite', solver='lapjv')": "lapjv",
@@ -31,12 +30,14 @@ WORKS = {
     "gmatch.ged(g, nx.cycle_graph(3))": "1.0",
     "nx.graph_edit_distance(g, g, backend='gmatch')": "0.0",
     "command('ged a.edges a.edges')": "0\n",
+    "gmatch.pairwise([g, nx.star_graph(3)], method='learned')[0, 1]": "2.0",
+    "command('ged a.edges a.edges --method learned')": "0\n",
     "command('label a.edges a.edges --out labels')": "graphs: 2\npairs: 1\nexact: 1\n",
     "len(runpy.run_path('main_job.py')['labels'])": "3000",
 }
 SCRIPT = """
 import contextlib, json, runpy, sys
-blocked = "dask distributed lapjv matplotlib pandas rdkit safetensors sklearn torch torch_geometric"
+blocked = "dask distributed lapjv matplotlib pandas rdkit sklearn torch torch_geometric"
 
 class Blocker:
     def find_spec(self, name, *_):

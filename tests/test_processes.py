@@ -18,7 +18,10 @@ def test_importing_loads_nothing_heavy():
 
 @pytest.mark.parametrize(
     ("module", "options", "extra"),
-    [("torch", "'learned'", "learned"), ("lapjv", "'bipartite', solver='lapjv'", "lapjv")],
+    [
+        ("torch", "'learned', model='file'", "learned"),
+        ("lapjv", "'bipartite', solver='lapjv'", "lapjv"),
+    ],
 )
 def test_a_missing_extra_says_how_to_install_it(module, options, extra):
     code = f"""

@@ -203,7 +203,7 @@ def label(paths: list[Path], as_json: bool, **flags: Any) -> None:
     "--matcher",
     default="gdn",
     metavar="NAME",
-    help="gdn, the default, or simgnn, graphsim, hausdorff, gmn, consensus or belief.",
+    help="gdn, the default, or unrolled, simgnn, graphsim, hausdorff, gmn, consensus or belief.",
 )
 @click.option("--encoder", metavar="NAME", help="Such as gine; by default the matcher's own.")
 @click.option("--validation", type=EXISTING, help="Labels that choose the best epoch.")

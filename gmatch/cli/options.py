@@ -65,7 +65,9 @@ method_options = _together(
     click.option("--method", type=click.Choice(list(METHODS)), help=_CHOICES),
     timeout_option,
     click.option("--upper-bound", type=AMOUNT, help="Give up on distances above this."),
-    click.option("--effort", type=float, help="For local: a multiple of the default work."),
+    click.option(
+        "--effort", type=float, help="For local and learned: a multiple of the default work."
+    ),
     seed_option,
 )
 

@@ -120,9 +120,11 @@ def evaluate(
     if baselines is False or (baselines is None and is_ours):
         return scores
     beside, calibration = {}, baselines if isinstance(baselines, PairSet) else None
+    graphs = [g for each in (labels, calibration or labels) for g in graphs_in_pairs(each)[0]]
     for name, estimator in ESTIMATORS.items():
-        estimates, seconds = calibrated_estimates(estimator, labels, calibration, threads)
-        beside[name] = score(estimates, labels, k=k, map_costs=None, seconds=seconds)
+        if estimator.suits(graphs):
+            estimates, seconds = calibrated_estimates(estimator, labels, calibration, threads)
+            beside[name] = score(estimates, labels, k=k, map_costs=None, seconds=seconds)
     return replace(scores, baselines=beside)
 
 

@@ -3,8 +3,9 @@
 Adding one is a row in `ESTIMATORS`.
 """
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,6 +17,9 @@ from gmatch.classical.jit import compiled_only
 from gmatch.costs import same_costs
 from gmatch.pairs.pairset import PairSet
 from gmatch.solving.answers import Answers, Need
+from gmatch.solving.methods import Method, method_for
+from gmatch.solving.methods.guided import MOST_BUNDLES, MOST_NODES, hand_set
+from gmatch.solving.methods.search import MOST_SEARCHED_NODES
 from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
 
@@ -27,10 +31,15 @@ Formula = Callable[[FloatMatrix], Floats]
 
 
 class Estimator(NamedTuple):
-    #: A row of numbers for each pair, from a `Solve` and the columns of `_sizes`.
+    #: A row of numbers for each pair, from a `Solve` and the columns of `sizes_of`.
     measure: Callable[[Solve, FloatMatrix], FloatMatrix]
     #: From such rows and their distances.
     fit: Callable[[FloatMatrix, Floats], Formula]
+    most_nodes: float = math.inf
+    most_edges: float = math.inf
+
+    def suits(self, graphs: Iterable[nx.Graph]) -> bool:
+        return all(len(g) <= self.most_nodes and g.size() <= self.most_edges for g in graphs)
 
 
 def least_squares(rows: FloatMatrix, distances: Floats) -> Formula:
@@ -55,12 +64,23 @@ def _local_bound(effort: float, solve: Solve, _sizes: FloatMatrix) -> FloatMatri
 
 
 def local_with_offset(effort: float) -> Estimator:
-    return Estimator(partial(_local_bound, effort), median_offset)
+    return Estimator(partial(_local_bound, effort), median_offset, MOST_SEARCHED_NODES)
+
+
+def _relaxed_bound(rounds: int, solve: Solve, sizes: FloatMatrix) -> FloatMatrix:
+    found = solve(Need.LOWER | Need.UPPER, build=partial(hand_set, rounds), effort=0)
+    level = np.fmax(found.estimate, 0)
+    return np.column_stack([np.minimum(level, found.upper), found.upper, sizes])
+
+
+def rounds_with_fit(rounds: int) -> Estimator:
+    return Estimator(partial(_relaxed_bound, rounds), least_squares, MOST_NODES, MOST_BUNDLES)
 
 
 ESTIMATORS: dict[str, Estimator] = {
     "bipartite, linear fit": Estimator(_bipartite_bounds, least_squares),
     "local at effort 0.1, fitted offset": local_with_offset(0.1),
+    "16 hand-set rounds, linear fit": rounds_with_fit(16),
 }
 
 
@@ -114,14 +134,14 @@ def _measure(estimator: Estimator, labels: PairSet, threads: int) -> FloatMatrix
         name: getattr(labels, name) for name in ("node_label", "edge_label", "costs")
     }
 
-    def solve(needs: Need, **options: Any) -> Answers:
-        solver = Solver.of(graphs, graphs, Options(**named, **options), needs)
+    def solve(needs: Need, build: Callable[..., Method] = method_for, **options: Any) -> Answers:
+        solver = Solver.of(graphs, graphs, Options(**named, **options), needs, build=build)
         return solver.solve(first, second, threads)
 
-    return estimator.measure(solve, _sizes(graphs, first, second))
+    return estimator.measure(solve, sizes_of(graphs, first, second))
 
 
-def _sizes(graphs: list[nx.Graph], first: Ints, second: Ints) -> FloatMatrix:
+def sizes_of(graphs: list[nx.Graph], first: Ints, second: Ints) -> FloatMatrix:
     """The nodes and edges of each graph, and by how many the two differ."""
     counts = np.array([(len(graph), graph.number_of_edges()) for graph in graphs], float)
     return np.column_stack([counts[first], counts[second], abs(counts[first] - counts[second])])

@@ -1,7 +1,7 @@
 """A method bound to packed graphs, ready to answer lists of pairs."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import networkx as nx
 import numpy as np
@@ -36,9 +36,10 @@ class Solver:
         options: Options,
         needs: Need,
         pinned: Sequence[NodeMap | None] = (),
+        build: Callable[[Options], Method] = method_for,
     ) -> "Solver":
         """Check everything, and pack the graphs."""
-        method = method_for(options)
+        method = build(options)
         largest = _most_nodes(graphs)
         method.check_size(largest, largest if others is graphs else _most_nodes(others))
         options = method.options

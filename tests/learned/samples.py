@@ -6,9 +6,17 @@ import networkx as nx
 import numpy as np
 
 import gmatch
+from gmatch import Costs, Distance
 from gmatch.learned import train
 
 LABELS = {"node_label": "atom", "edge_label": "bond"}
+KINDS = [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph]
+COSTS = [
+    Costs(),
+    Costs(0.5, 2, 1, 3, 0.25, 1),
+    Costs(Distance("xy"), edge_sub=Distance("length")),
+    Costs(node_sub=lambda a, b: 1.5 * (a["atom"] < b["atom"])),
+]
 
 
 def molecule(size, seed, kind=nx.Graph):

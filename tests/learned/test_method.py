@@ -21,7 +21,8 @@ GRAPHS = [nx.Graph(), *molecules(6, seed=7)]
 def test_a_match_has_the_estimate_true_bounds_and_a_real_path(matcher):
     model = trained(matcher)
     for a, b in zip(GRAPHS, reversed(GRAPHS[1:]), strict=False):
-        match = gmatch.match(a, b, "learned", model=model)
+        alone = {"effort": 0} if matcher == "unrolled" else {}
+        match = gmatch.match(a, b, "learned", model=model, **alone)
         assert match.estimate == pytest.approx(model.predict([(a, b)])[0], abs=1e-4)
         assert match.lower_bound <= gmatch.ged(a, b, "exact", **LABELS) <= match.upper_bound
         assert match.distance == np.clip(match.estimate, match.lower_bound, match.upper_bound)
@@ -86,9 +87,12 @@ from concurrent.futures import ProcessPoolExecutor
 torch.set_num_threads(2)
 graphs = gmatch.generate.molecules(4, 30)
 torch.ones(1000, 1000).exp().sum()
-expected = gmatch.pairwise(graphs, method="learned")
+labels = gmatch.label_pairs(graphs, method="bipartite")
+model = gmatch.learned.train(labels, target="upper", epochs=1)
+expected = gmatch.pairwise(graphs, method="learned", model=model)
 with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-    print(abs(gmatch.pairwise(graphs, method="learned", executor=pool) - expected).max())
+    found = gmatch.pairwise(graphs, method="learned", model=model, executor=pool)
+print(abs(found - expected).max())
 """
 
 

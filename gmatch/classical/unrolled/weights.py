@@ -66,6 +66,17 @@ def matcher_weights(arrays: Arrays) -> MatcherWeights:
     )
 
 
+def hand_set_weights(rounds: int) -> MatcherWeights:
+    """With nothing learned: the steps never change, and the estimate is the unrounded bound."""
+
+    def constant(values: NDArray[np.float32]) -> Perceptron:
+        zeros = np.zeros(2 * LANES, np.float32), np.zeros(LANES * values.size, np.float32)
+        return Perceptron(Layer(zeros[0], zeros[0][:LANES]), Layer(zeros[1], values.ravel()))
+
+    nothing = constant(np.zeros(LANES, np.float32))
+    return MatcherWeights(constant(hand_set_schedule(rounds)), nothing, nothing)
+
+
 def encoder_weights(arrays: Arrays) -> EncoderWeights:
     """The names are those within the whole network."""
     parts = [f"encoder.layers.{k}.{part}" for k in (0, 1) for part in ("node", "edge_matrices")]

@@ -119,7 +119,7 @@ class Unrolled(Matcher):
 
         size = ((n + graphs.edge_counts[rows] / 2) / PER_SIZE).clamp(min=1 / PER_SIZE)
         sums = _sums(lp, readings, level, n, point.x, part(ours, SUMMARY), part(theirs, SUMMARY))
-        inputs = (sums / size[:, None]).clamp(-LARGEST_INPUT, LARGEST_INPUT)
+        inputs = (sums / size[:, None]).clamp(-LARGEST_INPUT, LARGEST_INPUT).float()
         gain = level - size * self.head(torch.cat([inputs, lp.context], 1))[:, 0]
         distance, lower = (
             lp.base - lp.unit * torch.where(lp.has_links, each, lp.node_bound)

@@ -43,7 +43,9 @@ class Parts(NamedTuple):
             reason = f"the matcher {self.matcher!r} reads attributes only through the costs"
             self._refuse(self._fields[4:] if kind.reads_gains else (), reason)
             return kind
-        is_other = self.matcher not in ("gdn", base.network.architecture.matcher)
+        own = base.network.architecture.matcher
+        # Programs that fine-tune the shipped model may name the matcher that it once had.
+        is_other = self.matcher not in ("gdn", own, "belief" if own == "unrolled" else own)
         self._refuse(self._fields[0 if is_other else 1 :], "a base model keeps its own parts")
         return type(base.network.matcher)
 

@@ -107,7 +107,7 @@ class PairObjective:
             choose(
                 "loss for labelled pairs", name, dict.fromkeys([*_REGRESSION, *PLAN_LOSSES, "gap"])
             )
-        self.narrows_gap, self.is_upper = "gap" in losses, is_upper
+        self.narrows_gap, self.is_upper, self.lower = "gap" in losses, is_upper, labels.lower
         self.graphs, self.first, self.second = graphs_in_pairs(labels)
         self.bounds = np.stack([labels.upper if is_upper else labels.lower, labels.upper], 1)
         self.sizes = np.array([len(graph) for graph in self.graphs], np.int64)
@@ -145,9 +145,9 @@ class PairObjective:
         distance = result.distance / scale
         lower, upper = distance.new_tensor(self.bounds[batch.rows] / scale).T
         estimates = [distance]
-        if result.search is not None:  # Its bounds are proven, and may be tighter than the labels.
+        if result.search is not None:  # Its bounds are proven, and may narrow a loose label.
             least, most, reviewed = (each / scale for each in result.search)
-            upper = upper.minimum(most)
+            upper = most.clamp(upper.new_tensor(self.lower[batch.rows] / scale), upper)
             lower = upper if self.is_upper else lower.maximum(least).minimum(upper)
             estimates.append(reviewed)
         terms = [

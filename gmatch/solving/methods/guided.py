@@ -1,17 +1,23 @@
 """The kernels of the matcher "unrolled" as a method. Each graph is embedded once."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from gmatch.arrays import Singles
-from gmatch.classical.jit import Kernel
+from gmatch.classical.jit import Kernel, run_soonest
 from gmatch.classical.packed import Limits
 from gmatch.classical.unrolled.embedding import embed_graphs
 from gmatch.classical.unrolled.solver import RECORD_WIDTH, Guidance, solve_unrolled
-from gmatch.classical.unrolled.weights import WIDTH, EncoderWeights, MatcherWeights
+from gmatch.classical.unrolled.weights import (
+    WIDTH,
+    EncoderWeights,
+    MatcherWeights,
+    hand_set_weights,
+)
 from gmatch.packing.collection import Packed
 from gmatch.packing.comparison import Comparison
 from gmatch.solving.methods.base import Method, Task
@@ -21,6 +27,7 @@ from gmatch.solving.options import Options
 #: The rounds run over all pairs of edges, so memory grows with the product of their numbers.
 MOST_NODES, MOST_BUNDLES = 1000, 2000
 
+_MOST_INTERPRETED = 100 * WIDTH
 _NO_RECORDS = np.empty((0, RECORD_WIDTH))
 
 #: Gives `WIDTH` numbers for each node, for an encoder that the kernels lack.
@@ -37,12 +44,13 @@ def check_bundles(count: int) -> None:
 
 def embedded(encoder: EncoderWeights, packed: Packed) -> Singles:
     out = np.empty(WIDTH * packed.arrays.node_start[-1], np.float32)
-    embed_graphs(encoder, packed.arrays, out)
+    run_soonest(partial(embed_graphs, encoder, packed.arrays, out), len(out) <= _MOST_INTERPRETED)
     return out
 
 
 class Guided(Method):
     most_nodes = MOST_NODES
+    instant_size = interpreted_node_pairs = 400
 
     def __init__(
         self, options: Options, encoder: EncoderWeights | Embed, weights: MatcherWeights
@@ -82,3 +90,12 @@ class Guided(Method):
             _NO_RECORDS,
         )
         solve_unrolled(task.comparison.batch, task.pairs, limits, guidance)
+
+
+def hand_set(rounds: int, options: Options) -> Guided:
+    """The same rounds with nothing learned, for a model to be measured against."""
+    return Guided(options, _no_embeddings, hand_set_weights(rounds))
+
+
+def _no_embeddings(graphs: Sequence[nx.Graph]) -> Singles:
+    return np.zeros(WIDTH * sum(map(len, graphs)), np.float32)

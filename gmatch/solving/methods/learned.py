@@ -30,6 +30,8 @@ class Learned(Method):
         else:
             self._route = importlib.import_module("gmatch.learned.proposer").method_of(options)
         super().__init__(self._route.options)
+        self.instant_size = self._route.instant_size
+        self.interpreted_node_pairs = self._route.interpreted_node_pairs
 
     def check_size(self, n: int, m: int) -> None:
         self._route.check_size(n, m)
