@@ -38,7 +38,7 @@ nx.set_edge_attributes(G, 1, "bond")
         ({"timeout": -1}, "timeout must be 0 or more"),
         ({"upper_bound": math.nan}, "upper_bound must be 0 or more"),
         ({"method": "local", "effort": 0}, "effort must be positive"),
-        ({"effort": 2}, "effort is for method='local'"),
+        ({"effort": 2}, "effort is for method='learned' or 'local'"),
         ({"model": "file"}, "model is for method='learned'"),
         ({"method": "bipartite", "solver": "scipy"}, "unknown solver"),
         ({"seed": 0.5}, "seed must be an integer"),

@@ -45,7 +45,9 @@ def test_independent_of_the_batch_also_for_empty_and_one_node_graphs(matcher):
 def test_symmetric_exactly_where_claimed(matcher):
     distances = table(trained(matcher))
     assert np.allclose(distances, distances.T, atol=1e-4) == trained(matcher).symmetric
-    assert trained(matcher).symmetric == (matcher in ("gdn", "hausdorff", "gmn", "belief"))
+    assert trained(matcher).symmetric == (
+        matcher in ("gdn", "hausdorff", "gmn", "belief", "unrolled")
+    )
 
 
 @pytest.mark.parametrize("matcher", ["gdn", "simgnn", "hausdorff", "gmn"])

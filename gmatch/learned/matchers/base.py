@@ -44,7 +44,7 @@ class Want(Enum):
     PLAN_WITH_GRADIENT = auto()
 
 
-class Search(NamedTuple):
+class Searched(NamedTuple):
     """By pair, what the kernels found when they went on from the network."""
 
     lower: Tensor
@@ -64,7 +64,7 @@ class Prediction(NamedTuple):
     #: [pairs]: the certified bound, for the loss "gap".
     lower: Tensor | None = None
     #: Only in training.
-    search: Search | None = None
+    search: Searched | None = None
 
 
 class Matcher(nn.Module):

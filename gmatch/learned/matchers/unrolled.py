@@ -35,7 +35,7 @@ from gmatch.classical.unrolled.weights import (
 )
 from gmatch.learned.inputs.batch import GraphBatch
 from gmatch.learned.inputs.relaxations import Relaxations, relaxations_of
-from gmatch.learned.matchers.base import Context, Matcher, Prediction, Search, Want, turned_back
+from gmatch.learned.matchers.base import Context, Matcher, Prediction, Searched, Want, turned_back
 from gmatch.learned.matchers.rounds import (
     certified_gain,
     expected_gain,
@@ -143,7 +143,9 @@ class Unrolled(Matcher):
             expected_gain=expected_gain(lp, shares[:, :height, :width]),
         )
 
-    def _search(self, lp: Relaxations, graphs: GraphBatch, first: Tensor, second: Tensor) -> Search:
+    def _search(
+        self, lp: Relaxations, graphs: GraphBatch, first: Tensor, second: Tensor
+    ) -> Searched:
         """Run the kernel on each pair, at a random effort, and review how it went."""
         count, weights = len(lp.packed), self.kernel_weights()
         embeddings = np.ascontiguousarray(graphs.x.detach().cpu().numpy()).ravel()
@@ -171,7 +173,7 @@ class Unrolled(Matcher):
         told = graphs.x.new_tensor(records)
         missed = told[:, REVIEW_INPUTS] * self.review(told[:, :REVIEW_INPUTS])[:, 0]
         least, most = lp.base.new_tensor(lower), lp.base.new_tensor(upper)
-        return Search(least, most, most - lp.unit * missed)
+        return Searched(least, most, most - lp.unit * missed)
 
 
 def _sums(

@@ -49,6 +49,7 @@ def embedded(encoder: EncoderWeights, packed: Packed) -> Singles:
 
 
 class Guided(Method):
+    has_estimate = True
     most_nodes = MOST_NODES
     instant_size = interpreted_node_pairs = 400
 
