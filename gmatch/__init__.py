@@ -23,11 +23,13 @@ from gmatch.pairs.splits import split_graphs
 from gmatch.result import Match
 from gmatch.search.index import Index, Neighbors
 from gmatch.solving.solver import InexactWarning
+from gmatch.subgraphs import CommonSubgraph, common_subgraph
 from gmatch.version import __version__
 
 __all__ = [
     "ID",
     "BulkCost",
+    "CommonSubgraph",
     "CostTable",
     "Costs",
     "Distance",
@@ -40,6 +42,7 @@ __all__ = [
     "PairSet",
     "__version__",
     "best_matches",
+    "common_subgraph",
     "cost_matrix",
     "ged",
     "generate",
@@ -59,7 +62,7 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     """Import the modules that need an extra only when they are first used."""
-    if name in ("learned", "plot", "sklearn"):
+    if name in ("chem", "learned", "plot", "sklearn"):
         import importlib
 
         return importlib.import_module(f"gmatch.{name}")

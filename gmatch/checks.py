@@ -92,6 +92,11 @@ def check_non_negative(value: Any, name: str) -> None:
         raise ValueError(f"{name} must be 0 or more, not {value!r}")
 
 
+def check_flag(value: Any, name: str) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+
+
 def check_count(value: Any, name: str, least: int = 0) -> None:
     if type(value) is not int and (not isinstance(value, Integral) or isinstance(value, bool)):
         raise TypeError(f"{name} must be an integer, not {value!r}")

@@ -47,7 +47,9 @@ graph_options = _together(
     click.option("--node-ids", is_flag=True, help="Compare the nodes' ids, as labels."),
     *map(_cost_option, OPERATIONS),
     click.option("--edge-rev", type=AMOUNT, help="The cost of reversing an arc, as one edit."),
-    click.option("--preset", type=click.Choice(list(PRESETS)), help="Published labels and costs."),
+    click.option(
+        "--preset", type=click.Choice(list(PRESETS)), help="Published costs, or containment."
+    ),
     *READING_OPTIONS,
 )
 timeout_option = click.option(

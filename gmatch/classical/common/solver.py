@@ -1,0 +1,158 @@
+"""The kernel behind common subgraphs, molecular distances and Smatch.
+
+Each pair is first reduced. The engine then finds its best map. For the best connected map, the
+engine takes turns with connected.py: its bound holds there too, and its maps' pieces are starts.
+"""
+
+import numpy as np
+
+from gmatch.arrays import Ints
+from gmatch.classical.allocation import ints
+from gmatch.classical.answers import deadline_of
+from gmatch.classical.budget import Budget, expired, fetch_and_add, may_continue, read_clock
+from gmatch.classical.common.connected import new_growth, search_connected
+from gmatch.classical.common.reduction import reduced_pair
+from gmatch.classical.common.union import new_union
+from gmatch.classical.engine import search_maps
+from gmatch.classical.jit import allocating_step, kernel, record, stage
+from gmatch.classical.lagrangian.relaxation import link_count
+from gmatch.classical.packed import NO_BOUND, Batch, Limits
+from gmatch.classical.problem import Incumbent, Problem, new_incumbent, new_problem, offer
+from gmatch.classical.tree import new_tree, search_tree
+
+_FIRST_TURN = 5_000_000
+#: For each link, the work that the engine gets in any case: large graphs need its maps.
+_OPENING_WORK = 1000
+
+
+@record
+class Overlaps:
+    """A list of pairs that threads share through `cursor`, with room for the answers.
+
+    Pair p's map is `maps[map_start[p]:map_start[p + 1]]`; with no `map_start`, none is kept.
+    """
+
+    first: Ints
+    second: Ints
+    #: A gain of this or less needs no more than a proof that it is so low.
+    floor: Ints
+    cursor: Ints
+    gain: Ints
+    #: No map gains more.
+    bound: Ints
+    map_start: Ints
+    maps: Ints
+
+
+@allocating_step
+def _offer_pieces(problem: Problem, partner: Ints, best: Incumbent) -> None:
+    """Offer each part of a map that shared edges hold together."""
+    rows, n = problem.rows, len(partner)
+    piece, members, is_seen = ints(n, -1), ints(n, 0), ints(n, 0)
+    for start in range(n):
+        if partner[start] < 0 or is_seen[start]:
+            continue
+        members[0], is_seen[start], at, end = start, 1, 0, 1
+        while at < end:
+            row, at = members[at], at + 1
+            piece[row] = partner[row]
+            for a in range(rows.arc_start[row], rows.arc_start[row + 1]):
+                other = rows.neighbour[a]
+                theirs = problem.columns.between[partner[row], partner[other]]
+                if not is_seen[other] and problem.arc_gain[rows.arc_class[a], theirs] > 0:
+                    members[end], is_seen[other], end = other, 1, end + 1
+        offer(problem, piece, best)
+        for row in members[:end]:
+            piece[row] = -1
+
+
+@stage
+@allocating_step
+def _search_freely(
+    batch: Batch,
+    problem: Problem,
+    flipped: bool,
+    best: Incumbent,
+    seed: int,
+    budget: Budget,
+    limit: int,
+) -> int:
+    return search_maps(batch, problem, flipped, best, seed, budget, limit, False)
+
+
+@allocating_step
+def _search_connected_maps(
+    batch: Batch,
+    problem: Problem,
+    flipped: bool,
+    best: Incumbent,
+    seed: int,
+    budget: Budget,
+    limit: int,
+) -> int:
+    free, growth = new_incumbent(problem, -1), new_growth(problem, new_union(problem, budget))
+    bound, turn = NO_BOUND, _FIRST_TURN
+    while bound >= best.cutoff and may_continue(budget, limit):
+        if search_connected(problem, growth, best, budget, min(limit, budget.spent[0] + turn)):
+            return best.cutoff - problem.divisor
+        # Once some map beats the best connected one, the engine has no proof to give.
+        if bound >= best.cutoff and may_continue(budget, limit):
+            offer(problem, best.partner, free)
+            if (
+                turn <= max(_FIRST_TURN, _OPENING_WORK * link_count(problem))
+                or free.gain == best.gain
+            ):
+                until = min(limit, budget.spent[0] + turn)
+                found = _search_freely(batch, problem, flipped, free, seed, budget, until)
+                bound = min(bound, found)
+                _offer_pieces(problem, free.partner, best)
+        turn = min(2 * turn, limit // 2)
+    return bound
+
+
+@allocating_step
+def _answer(
+    whole: Batch, pairs: Overlaps, pair: int, limits: Limits, work: int, is_connected: bool
+) -> None:
+    budget = Budget(limits.clock, deadline_of(limits), ints(1, 0))
+    problem, flipped = new_problem(whole, pairs.first[pair], pairs.second[pair], budget)
+    if expired(budget):
+        return
+    both = new_union(problem, budget)
+    if expired(budget):
+        return
+    batch, ours, theirs = reduced_pair(whole, problem, flipped, both)
+    problem, flipped = new_problem(batch, 0, 0, budget)
+    if expired(budget):
+        return
+    best, bound, floor = new_incumbent(problem, -1), NO_BOUND, pairs.floor[pair]
+    if floor >= 0:  # The search would only say that the gain is no more than the floor.
+        bound = search_tree(problem, new_tree(problem, budget), best, budget, 0)
+        best.cutoff = max(best.cutoff, new_incumbent(problem, floor).cutoff)
+    if problem.node_gain.size == 0:
+        bound = 0
+    elif bound >= best.cutoff and is_connected:
+        found = _search_connected_maps(batch, problem, flipped, best, limits.seed, budget, work)
+        bound = min(bound, found)
+    elif bound >= best.cutoff:
+        bound = min(bound, _search_freely(batch, problem, flipped, best, limits.seed, budget, work))
+    pairs.gain[pair], pairs.bound[pair] = best.gain, max(best.gain, bound)
+    for row, column in enumerate(best.partner):
+        if column >= 0 and len(pairs.map_start) > 0:
+            i, j = (column, row) if flipped else (row, column)
+            pairs.maps[pairs.map_start[pair] + ours[i]] = theirs[j]
+
+
+@kernel
+def solve_overlaps(
+    batch: Batch, pairs: Overlaps, limits: Limits, work: int, is_connected: bool
+) -> None:
+    """Answer pairs until none is left. Each must begin with the empty map and a true bound.
+
+    No node gain may be negative, unless it is forbidden. A connected pair takes no floor.
+    """
+    while True:
+        pair = fetch_and_add(pairs.cursor, 1)
+        if pair >= len(pairs.first) or read_clock(limits.clock) == np.inf:
+            return
+        _answer(batch, pairs, pair, limits, work, is_connected)
