@@ -15,6 +15,7 @@ import gmatch
 from gmatch.cli.cost_flags import AMOUNT
 from gmatch.cli.errors import Commands
 from gmatch.cli.inputs import check_writable, read_inputs
+from gmatch.cli.mces import mces
 from gmatch.cli.options import (
     COUNT,
     EXISTING,
@@ -49,6 +50,7 @@ def main() -> None:
 
 
 main.add_command(score)
+main.add_command(mces)
 
 
 @main.command()

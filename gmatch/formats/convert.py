@@ -20,6 +20,7 @@ def to_networkx(
     """Convert an RDKit `Mol` or a PyTorch Geometric `Data` to a graph.
 
     An atom has "label" (its symbol), "charge" and "aromatic", and a bond "label" (its type).
+    An aromatic atom such as pyrrole's nitrogen also has its count of "hydrogens".
     `Data` keeps its attributes under their own names, such as "x" and "edge_attr". It becomes
     undirected if every edge is there both ways, with equal attributes.
 

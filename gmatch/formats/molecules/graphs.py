@@ -20,11 +20,21 @@ def molecule_graph(molecule: Mol) -> nx.Graph:
     for index in range(molecule.GetNumAtoms()):
         atom = molecule.GetAtomWithIdx(index)
         charge, is_aromatic = atom.GetFormalCharge(), atom.GetIsAromatic()
-        graph.add_node(index, label=atom.GetSymbol(), charge=charge, aromatic=is_aromatic)
+        graph.add_node(
+            index, label=(symbol := atom.GetSymbol()), charge=charge, aromatic=is_aromatic
+        )
+        # The bonds do not say which atoms of an aromatic ring these are on: it is the tautomer.
+        if is_aromatic and (symbol != "C" or charge) and (hydrogens := _hydrogens(atom)):
+            graph.nodes[index]["hydrogens"] = hydrogens
     for bond in map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())):
         kind = bond.GetBondType().name.lower()
         graph.add_edge(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), label=kind)
     return graph
+
+
+def _hydrogens(atom: Any) -> int:
+    """A molecule that was never sanitised knows only those that were written."""
+    return atom.GetNumExplicitHs() if atom.NeedsUpdatePropertyCache() else atom.GetTotalNumHs()
 
 
 def standardised(parse: Callable[[], Mol | None]) -> Mol:

@@ -1,0 +1,15 @@
+"""Comparing molecules, given as SMILES or as RDKit's `Mol`. It needs the extra "rdkit".
+
+Hydrogens never count, whatever their isotope. A `Mol` is read as it is, so sanitise it first.
+"""
+
+from gmatch.extras import require
+
+require("rdkit", "rdkit")
+
+from gmatch.chem.conversion import to_mol  # noqa: E402
+from gmatch.chem.core import CommonCore, common_core  # noqa: E402
+from gmatch.chem.depiction import draw  # noqa: E402
+from gmatch.chem.distance import mces_distance  # noqa: E402
+
+__all__ = ["CommonCore", "common_core", "draw", "mces_distance", "to_mol"]

@@ -1,0 +1,81 @@
+"""What is compared of a molecule: its heavy atoms and the bonds between them."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+from rdkit import Chem, rdBase
+
+from gmatch.arrays import IntMatrix
+from gmatch.classical.packed import FORBIDDEN
+from gmatch.formats.molecules.graphs import Mol, parse_smiles
+from gmatch.solving.methods.search import MOST_SEARCHED_NODES
+
+Molecule = str | Mol
+HYDROGEN = 1
+#: Far more than the most atoms need. RDKit would take long to read what is refused anyway.
+_MOST_CHARACTERS = 20 * MOST_SEARCHED_NODES
+_ONE_WORD = re.compile("[!-~]+")
+
+
+def as_mol(molecule: Molecule, name: str) -> Mol:
+    """`name` is what an error calls it."""
+    if isinstance(molecule, str):
+        try:
+            molecule = _parsed(molecule.strip())
+        except ValueError as error:
+            raise ValueError(f"{name}, {molecule!r:.100}, is no molecule: {error}") from None
+    elif not isinstance(molecule, Chem.Mol):
+        hint = ". RDKit gives None for what it cannot read" * (molecule is None)
+        raise TypeError(f"{name} must be a SMILES or an RDKit Mol, not {molecule!r:.80}{hint}")
+    if molecule.GetNumAtoms() > MOST_SEARCHED_NODES:
+        raise ValueError(
+            f"{name} has {molecule.GetNumAtoms():,} atoms, and the limit is {MOST_SEARCHED_NODES:,}"
+        )
+    return molecule
+
+
+def _parsed(smiles: str) -> Mol:
+    """With RDKit's usual stereo and indices, but as strictly as files are read."""
+    if len(smiles) > _MOST_CHARACTERS:
+        raise ValueError(f"it is longer than the limit of {_MOST_CHARACTERS:,} characters")
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromSmiles(smiles)
+    if molecule is None or not _ONE_WORD.fullmatch(smiles):
+        checked = parse_smiles(smiles)  # It says what is wrong.
+        return checked if molecule is None else molecule
+    return molecule
+
+
+class Skeleton(NamedTuple):
+    """Atoms keep their indices: a hydrogen stays in the list, but has no bonds."""
+
+    #: Atomic numbers.
+    elements: list[int]
+    #: The two atoms' indices, the bond's, and RDKit's bond.
+    bonds: list[tuple[int, int, int, Any]]
+
+    @classmethod
+    def of(cls, molecule: Mol) -> "Skeleton":
+        # By index, as RDKit's iterators are several times slower.
+        atoms = map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))
+        elements = list(map(Chem.Atom.GetAtomicNum, atoms))
+        listed = list(map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())))
+        ends = map(Chem.Bond.GetBeginAtomIdx, listed), map(Chem.Bond.GetEndAtomIdx, listed)
+        bonds = list(zip(*ends, range(len(listed)), listed, strict=True))
+        if HYDROGEN in elements:
+            bonds = [b for b in bonds if HYDROGEN not in (elements[b[0]], elements[b[1]])]
+        return cls(elements, bonds)
+
+    @property
+    def size(self) -> int:
+        """Heavy atoms and bonds together."""
+        return len(self.elements) - self.elements.count(HYDROGEN) + len(self.bonds)
+
+
+def equal_atoms_only(classes: int) -> IntMatrix:
+    """Gains under which atoms are free, and match only their own class."""
+    gain = np.zeros((classes, classes), np.int64)
+    gain[1:, 1:] = FORBIDDEN
+    gain.flat[:: classes + 1] = 0
+    return gain
