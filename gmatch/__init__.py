@@ -15,6 +15,7 @@ from gmatch.formats.source import GraphFileError
 from gmatch.label_costs import BulkCost, CostTable
 from gmatch.labels import ID
 from gmatch.matrices import pairwise
+from gmatch.meaning.scoring import CorpusSmatch, Smatch, smatch, smatch_corpus
 from gmatch.node_maps import best_matches, match_from
 from gmatch.pair_lists import match_pairs, paired
 from gmatch.pairs.labelling import label_pairs
@@ -30,6 +31,7 @@ __all__ = [
     "ID",
     "BulkCost",
     "CommonSubgraph",
+    "CorpusSmatch",
     "CostTable",
     "Costs",
     "Distance",
@@ -40,6 +42,7 @@ __all__ = [
     "Match",
     "Neighbors",
     "PairSet",
+    "Smatch",
     "__version__",
     "best_matches",
     "common_subgraph",
@@ -54,6 +57,8 @@ __all__ = [
     "pairwise",
     "presets",
     "read_graphs",
+    "smatch",
+    "smatch_corpus",
     "split_graphs",
     "to_networkx",
     "write_graphs",

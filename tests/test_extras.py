@@ -25,18 +25,23 @@ NEEDS = {
     "command('ged a.edges a.edges --plot a.png')": "plot",
     "gmatch.read_graphs('a.smi')": "rdkit",
     "command('pairwise a.smi')": "rdkit",
+    "gmatch.chem": "rdkit",
+    "command('mces a.smi')": "rdkit",
+    "gmatch.smatch('(a / b)', '(a / b)')": "amr",
     "gmatch.sklearn": "sklearn",
 }
 WORKS = {
     "gmatch.ged(g, nx.cycle_graph(3))": "1.0",
     "nx.graph_edit_distance(g, g, backend='gmatch')": "0.0",
+    "gmatch.smatch(*[[('a', ':instance', 'b')]] * 2).f1": "1.0",
     "command('ged a.edges a.edges')": "0\n",
     "command('label a.edges a.edges --out labels')": "graphs: 2\npairs: 1\nexact: 1\n",
     "len(runpy.run_path('main_job.py')['labels'])": "3000",
 }
 SCRIPT = """
 import contextlib, json, runpy, sys
-blocked = "dask distributed lapjv matplotlib pandas rdkit safetensors sklearn torch torch_geometric"
+blocked = "dask distributed lapjv matplotlib pandas penman rdkit safetensors sklearn"
+blocked += " torch torch_geometric"
 
 class Blocker:
     def find_spec(self, name, *_):

@@ -32,6 +32,7 @@ from gmatch.cli.output import note, number, print_csv, print_figures, print_json
 from gmatch.cli.picture import check_picture, write_picture
 from gmatch.cli.reading import PATH_OR_SMILES, Input
 from gmatch.cli.score import score
+from gmatch.cli.smatch import smatch
 from gmatch.cores import thread_count
 from gmatch.solving.answers import is_beyond
 from gmatch.solving.methods import METHODS
@@ -51,6 +52,7 @@ def main() -> None:
 
 main.add_command(score)
 main.add_command(mces)
+main.add_command(smatch)
 
 
 @main.command()

@@ -1,0 +1,69 @@
+"""`gmatch smatch`: two files of meaning graphs, scored in order."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gmatch.cli.options import json_option, timeout_option
+from gmatch.cli.output import note, print_csv, print_figures, print_json
+from gmatch.formats.source import Source
+from gmatch.meaning.notation import corpus_triples
+from gmatch.meaning.scoring import CorpusSmatch, Smatch, score_corpus
+from gmatch.meaning.triples import MeaningGraph
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("predictions", type=_FILE)
+@click.argument("references", type=_FILE)
+@click.option("--pairs", "lists_pairs", is_flag=True, help="List each pair's score too.")
+@timeout_option
+@json_option
+def smatch(
+    predictions: Path, references: Path, lists_pairs: bool, timeout: float | None, as_json: bool
+) -> None:
+    """Print the exact Smatch score of two PENMAN files, whose graphs are paired in order.
+
+    With --pairs the rows are CSV, and the summary goes to stderr.
+    """
+    (ids, ours), (their_ids, theirs) = _read(predictions), _read(references)
+    if len(ours) != len(theirs):
+        raise ValueError(
+            f"graphs are paired in order, but {predictions} holds {len(ours):,} "
+            f"and {references} holds {len(theirs):,}"
+        )
+    known = set(their_ids) - {""}
+    for one, other in zip(ids, their_ids, strict=True):
+        if one != other and one in known:
+            message = f"graphs are paired in order, so {one!r} does not meet its namesake"
+            warnings.warn(f"{message} in {references}", stacklevel=2)
+            break
+    scores = score_corpus(ours, theirs, timeout, progress=True)
+    summary = {"pairs": len(ours), **_figures(scores), "macro_f1": scores.macro_f1}
+    summary["exact"] = sum(pair.exact for pair in scores.pairs)
+    rows = [
+        {"pair": at + 1, "id": their_ids[at] or ids[at], **_figures(pair), "exact": pair.exact}
+        for at, pair in enumerate(scores.pairs if lists_pairs else ())
+    ]
+    if as_json:
+        print_json({"pairs": rows, "summary": summary} if lists_pairs else summary)
+    else:
+        print_csv([*rows[:1], *(row.values() for row in rows)])
+        print_figures(summary, as_json=False, err=lists_pairs)
+    if not scores.exact:
+        note(f"Not proved: up to {scores.upper_bound:,} may match. Allow a longer --timeout.")
+
+
+def _figures(score: Smatch | CorpusSmatch) -> dict[str, Any]:
+    return {name: getattr(score, name) for name in ("matched", "precision", "recall", "f1")}
+
+
+def _read(path: Path) -> tuple[list[str], list[MeaningGraph]]:
+    source = Source(path)
+    if not (records := list(corpus_triples(source.text, str(path)))):
+        raise source.error("it holds no graphs")
+    graphs = [MeaningGraph.of(e, f"{path}: record {at}") for at, (_, e) in enumerate(records, 1)]
+    return [name for name, _ in records], graphs

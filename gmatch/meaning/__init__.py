@@ -1,0 +1,1 @@
+"""Meaning graphs, such as AMR: reading them, and their Smatch score."""

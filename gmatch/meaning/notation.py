@@ -1,0 +1,121 @@
+"""PENMAN text, as the triples that Smatch compares."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gmatch.extras import require
+from gmatch.meaning.triples import INSTANCE, Triple
+
+#: A comment, a string, a bracket, or a run of anything else.
+_TOKENS = re.compile(r'#[^\r\n]*|"(?:[^"\\\r\n]|\\.)*+"|[()]|[^\s()"]+|"')
+_ID = re.compile(r"::id[ \t]+(\S+)")
+_MOST_DEPTH = 200
+
+
+class PenmanRecord(NamedTuple):
+    """One graph's text, where it begins, and the id that a comment gave it."""
+
+    text: str
+    line: int
+    id: str
+    #: What is known to be wrong with it, before any parsing.
+    fault: str = ""
+
+
+def split_records(text: str) -> list[PenmanRecord]:
+    """The graphs in a text. The last may have a fault, as nothing can be trusted after it.
+
+    The parser alone would stop without a word at whatever it does not expect between graphs.
+    """
+    depth, line, name, counted = 0, 1, "", 0
+    records: list[PenmanRecord] = []
+    parts: list[str] = []
+
+    def ending_in(fault: str) -> list[PenmanRecord]:
+        return [*records, PenmanRecord("", line, name, fault)]
+
+    text = text.removeprefix("\ufeff")  # `open` leaves a byte order mark in.
+    for token in _TOKENS.finditer(text):
+        word = token[0]
+        if word[0] == "#":
+            found = _ID.search(word)
+            name = found[1] if found and not depth else name
+            continue
+        if not depth and word[0] in "):" and records:
+            _, line, name, _ = records.pop()
+            return ending_in("it has one closing bracket too many")
+        if not depth:
+            line, counted = line + text.count("\n", counted, token.start()), token.start()
+            if word != "(":
+                return ending_in(f"{word!r:.40} lies outside any graph's brackets")
+        # An alignment such as ~e.3 must stay against its string.
+        parts.append(word if word[0] == "~" else f" {word}")
+        depth += (word == "(") - (word == ")")
+        if depth > _MOST_DEPTH:
+            return ending_in(f"it nests deeper than the limit of {_MOST_DEPTH}")
+        if not depth:
+            records.append(PenmanRecord("".join(parts), line, name))
+            parts, name = [], ""
+    return ending_in("a bracket is never closed") if depth else records
+
+
+def record_triples(record: PenmanRecord) -> list[Triple]:
+    """Raises a ValueError that says what is wrong, though not where."""
+    penman, amr = require("penman", "amr"), require("penman.models.amr", "amr")
+    if record.fault:
+        raise ValueError(record.fault)
+    try:
+        return graph_triples(penman.decode(record.text, amr.model))
+    except penman.DecodeError as error:
+        near = record.text[max(0, (error.offset or 0) - 25) : (error.offset or 0) + 15]
+        raise ValueError(f"{str(error.message).lower()}, near {near.strip()!r}") from None
+
+
+def graph_triples(graph: Any) -> list[Triple]:
+    """Those of a `penman.Graph` and one for its root, with the constants in one spelling."""
+    if graph.top is None:  # The empty graph, ().
+        return []
+    variables = Counter(source for source, role, _ in graph.triples if role == INSTANCE)
+    triples: list[Triple] = [(_constant("root"), ":top", graph.top)]
+    for source, role, target in graph.triples:
+        if source is None:
+            raise ValueError("a pair of brackets is empty")
+        if variables[source] > 1:
+            raise ValueError(f"the variable {source!r} is defined twice")
+        if target is None:
+            lack = "concept" if role == INSTANCE else f"target for {role}"
+            raise ValueError(f"the variable {source!r} has no {lack}")
+        is_variable = role != INSTANCE and target in variables
+        triples.append((source, role.lower(), target if is_variable else _constant(target)))
+    return triples
+
+
+def _constant(value: object) -> str:
+    """In quotes, which no variable has."""
+    return '"' + str(value).lower().removeprefix('"').removesuffix('"') + '"'
+
+
+def text_triples(text: str, name: str) -> list[Triple]:
+    """Of a text that holds one graph. `name` is what an error calls it."""
+    records = split_records(text)
+    if len(records) != 1 and not (records and records[-1].fault):
+        advice = "; for several, use smatch_corpus" * bool(records)
+        raise ValueError(f"{name} must be one graph, but its text holds {len(records):,}{advice}")
+    try:
+        return record_triples(records[-1])
+    except ValueError as error:
+        raise ValueError(f"{name} is not valid PENMAN: {error}") from None
+
+
+def corpus_triples(text: str, name: str) -> Iterator[tuple[str, list[Triple]]]:
+    """Each graph's id, which may be empty, and its triples."""
+    for number, record in enumerate(split_records(text), 1):
+        try:
+            yield record.id, record_triples(record)
+        except ValueError as error:
+            which = f"record {number}" + f" ({record.id!r:.100})" * bool(record.id)
+            raise ValueError(
+                f"{name}, line {record.line}: {which} is not valid PENMAN: {error}"
+            ) from None
