@@ -7,6 +7,7 @@ Attributes:
 
 from gmatch import generate, presets
 from gmatch.compare import cost_matrix, ged, match
+from gmatch.consensus.median import median
 from gmatch.costs import Costs, Distance
 from gmatch.edits import Edit
 from gmatch.formats.convert import to_networkx
@@ -53,6 +54,7 @@ __all__ = [
     "match",
     "match_from",
     "match_pairs",
+    "median",
     "paired",
     "pairwise",
     "presets",

@@ -52,6 +52,30 @@ def test_search_collection(run):
     assert "nearest three: Neighbors([(42, " in run("search_collection.py")
 
 
+def test_compare_molecules(run, tmp_path):
+    output = run("compare_molecules.py", tmp_path / "out.png")
+    assert output.startswith("hydrocodone: 3\nnaloxone: 6\n")
+    assert "aspirin: at least" in output
+    assert (tmp_path / "out.png").exists()
+
+
+def test_shared_workflow(run):
+    assert re.findall(r"size (\d+)", run("shared_workflow.py")) == ["3", "2", "90"]
+
+
+def test_find_fragment(run):
+    assert "among them: True" in run("find_fragment.py")
+
+
+def test_score_parser(run):
+    assert "precision 0.909, recall 0.833" in run("score_parser.py")
+
+
+def test_consensus(run):
+    of_set, generalised = map(int, re.findall(r"(\d+) edits", run("consensus.py")))
+    assert of_set > generalised == 0
+
+
 def percentages(output):
     return [float(figure) for figure in re.findall(r"([\d.]+)%", output)]
 

@@ -40,6 +40,8 @@ CALLS = {
     "cost_matrix": lambda g: gmatch.cost_matrix(g[0], g[1], **X),
     "match_from": lambda g: gmatch.match_from(g[0], g[1], {0: 1}, **X).distance,
     "best_matches": lambda g: [m.distance for m in gmatch.best_matches(g[0], g[1], 2, **X)],
+    "common_subgraph": lambda g: gmatch.common_subgraph(g[0], g[1], **X).size,
+    "median": lambda g: gmatch.median(g, **X).size(),
     "pairwise": lambda g: gmatch.pairwise([g[0]], g, **X),
     "paired": lambda g: gmatch.paired([g[0]] * 5, g, **X),
     "label_pairs": lambda g: gmatch.label_pairs([g[0]], others=g, **X).upper,

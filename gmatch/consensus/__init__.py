@@ -1,0 +1,1 @@
+"""The median of a collection of graphs."""
