@@ -17,6 +17,7 @@ from docstring_parser.google import DEFAULT_SECTIONS, GoogleParser, Section, Sec
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 MODULES = ["gmatch", "gmatch.generate", "gmatch.presets", "gmatch.sklearn", "gmatch.plot"]
+MODULES += ["gmatch.chem"]
 MODULES += ["gmatch.learned", "gmatch.learned.encoders", "gmatch.learned.sinkhorn"]
 OPENING = """# Reference
 
