@@ -7,6 +7,7 @@ Attributes:
 
 from gmatch import generate, presets
 from gmatch.compare import cost_matrix, ged, match
+from gmatch.consensus.median import median
 from gmatch.costs import Costs, Distance
 from gmatch.edits import Edit
 from gmatch.formats.convert import to_networkx
@@ -15,6 +16,7 @@ from gmatch.formats.source import GraphFileError
 from gmatch.label_costs import BulkCost, CostTable
 from gmatch.labels import ID
 from gmatch.matrices import pairwise
+from gmatch.meaning.scoring import CorpusSmatch, Smatch, smatch, smatch_corpus
 from gmatch.node_maps import best_matches, match_from
 from gmatch.pair_lists import match_pairs, paired
 from gmatch.pairs.labelling import label_pairs
@@ -23,11 +25,14 @@ from gmatch.pairs.splits import split_graphs
 from gmatch.result import Match
 from gmatch.search.index import Index, Neighbors
 from gmatch.solving.solver import InexactWarning
+from gmatch.subgraphs import CommonSubgraph, common_subgraph
 from gmatch.version import __version__
 
 __all__ = [
     "ID",
     "BulkCost",
+    "CommonSubgraph",
+    "CorpusSmatch",
     "CostTable",
     "Costs",
     "Distance",
@@ -38,8 +43,10 @@ __all__ = [
     "Match",
     "Neighbors",
     "PairSet",
+    "Smatch",
     "__version__",
     "best_matches",
+    "common_subgraph",
     "cost_matrix",
     "ged",
     "generate",
@@ -47,10 +54,13 @@ __all__ = [
     "match",
     "match_from",
     "match_pairs",
+    "median",
     "paired",
     "pairwise",
     "presets",
     "read_graphs",
+    "smatch",
+    "smatch_corpus",
     "split_graphs",
     "to_networkx",
     "write_graphs",
@@ -59,7 +69,7 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     """Import the modules that need an extra only when they are first used."""
-    if name in ("learned", "plot", "sklearn"):
+    if name in ("chem", "learned", "plot", "sklearn"):
         import importlib
 
         return importlib.import_module(f"gmatch.{name}")

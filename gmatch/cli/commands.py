@@ -15,6 +15,7 @@ import gmatch
 from gmatch.cli.cost_flags import AMOUNT
 from gmatch.cli.errors import Commands
 from gmatch.cli.inputs import check_writable, read_inputs
+from gmatch.cli.mces import mces
 from gmatch.cli.options import (
     COUNT,
     EXISTING,
@@ -31,6 +32,7 @@ from gmatch.cli.output import note, number, print_csv, print_figures, print_json
 from gmatch.cli.picture import check_picture, write_picture
 from gmatch.cli.reading import PATH_OR_SMILES, Input
 from gmatch.cli.score import score
+from gmatch.cli.smatch import smatch
 from gmatch.cores import thread_count
 from gmatch.solving.answers import is_beyond
 from gmatch.solving.methods import METHODS
@@ -49,6 +51,8 @@ def main() -> None:
 
 
 main.add_command(score)
+main.add_command(mces)
+main.add_command(smatch)
 
 
 @main.command()
