@@ -46,7 +46,7 @@ def method_of(options: Options) -> Method:
     if (options.starts or 1) > 1 and not matcher.has_plan:
         raise ValueError("starts is for a model with a soft matching, and this one has none")
     model = adapted(model, options.node_label, options.edge_label, options.costs)
-    named = {"node_label": model.node_label, "edge_label": model.edge_label}
+    named: dict[str, Any] = {"node_label": model.node_label, "edge_label": model.edge_label}
     options = replace(options, model=model, costs=model.costs, **named)
     if (weights := matcher.kernel_weights()) is None:
         return Proposer(options)

@@ -228,3 +228,16 @@ def test_a_threshold_and_a_timeout_leave_true_bounds():
         found = gmatch.match(a, b, "learned", **options, **NAMED)
         assert found.lower_bound <= true <= found.upper_bound
         assert found.lower_bound <= found.distance <= found.upper_bound
+
+
+def test_a_copy_is_at_zero_where_its_edges_are_too_cheap_to_have_gains():
+    graph, costs = nx.path_graph(6), Costs(1, 1e9, 1e9, 1, 1e-9, 1e-9)
+    assert gmatch.ged(graph, shuffled(graph), "learned", costs=costs) == 0
+
+
+@pytest.mark.parametrize("leaves", [20, 80, 85, 300])
+def test_a_hub_does_not_throw_the_network(leaves):
+    pair = nx.star_graph(leaves), nx.path_graph(leaves + 1)
+    found = gmatch.match(*pair, "learned", effort=0)
+    assert found.lower_bound >= gmatch.match(*pair, "bipartite").lower_bound
+    assert found.distance == pytest.approx(2 * leaves - 4, rel=0.25)

@@ -21,7 +21,7 @@ from gmatch.classical.answers import (
     store_answer,
 )
 from gmatch.classical.budget import Budget, expired
-from gmatch.classical.jit import allocating_step, inline_step, kernel, record, step
+from gmatch.classical.jit import allocating_step, inline_step, kernel, record, stage, step
 from gmatch.classical.lap.dense import assign
 from gmatch.classical.lap.stars import (
     StarScratch,
@@ -56,6 +56,14 @@ def _most_arcs(graphs: Graphs, graph: int) -> int:
 
 
 @allocating_step
+def _scratch_of_size(fewer: int, more: int) -> BipartiteScratch:
+    stars = new_star_scratch(fewer, more)  # A node has fewer arcs than its graph has nodes.
+    return BipartiteScratch(
+        int_matrix(fewer, more), new_assignment(more), stars, ints(more, 0), ints(more, 0)
+    )
+
+
+@allocating_step
 def _new_scratch(batch: Batch, pairs: Pairs) -> BipartiteScratch:
     fewer, more = 0, 0
     for pair in range(len(pairs.first)):
@@ -64,10 +72,7 @@ def _new_scratch(batch: Batch, pairs: Pairs) -> BipartiteScratch:
             node_count(batch.right, pairs.second[pair]),
         )
         fewer, more = max(fewer, min(n, m)), max(more, max(n, m))
-    stars = new_star_scratch(fewer, more)  # A node has fewer arcs than its graph has nodes.
-    return BipartiteScratch(
-        int_matrix(fewer, more), new_assignment(more), stars, ints(more, 0), ints(more, 0)
-    )
+    return _scratch_of_size(fewer, more)
 
 
 @inline_step
@@ -192,6 +197,14 @@ def _branch_bound(
     if not _fill(batch, first, second, 2, n > m, scratch, budget):
         return NO_BOUND
     return min(NO_BOUND, assign(scratch.gain, min(n, m), max(n, m), scratch.state, budget) // 2)
+
+
+@stage
+@allocating_step
+def bipartite_bound(batch: Batch, first: int, second: int, budget: Budget) -> int:
+    """On the gain, for one pair."""
+    n, m = node_count(batch.left, first), node_count(batch.right, second)
+    return _branch_bound(batch, first, second, _scratch_of_size(min(n, m), max(n, m)), budget)
 
 
 @step

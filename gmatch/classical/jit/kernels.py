@@ -28,7 +28,7 @@ _log = logging.getLogger("gmatch")
 
 
 class _Interpreter(threading.local):
-    #: How long a process may interpret, in all, before compiling is the better bet.
+    #: The CPU time that a process may interpret for, in all, before compiling is the better bet.
     seconds_left = 3.0
     #: Set while this thread may interpret.
     deadline: float | None = None
@@ -123,21 +123,21 @@ def run_soonest(call: Callable[[], Result], is_small: bool) -> Result:
     may_interpret = is_small and _Interpreter.seconds_left > 0 and not _interpreter.is_forbidden
     if not may_interpret or _interpreter.deadline is not None:
         return call()
-    _interpreter.deadline = time.monotonic() + _Interpreter.seconds_left
+    _interpreter.deadline = time.thread_time() + _Interpreter.seconds_left
     try:
         return call()
     except _TooSlow:
         pass
     finally:
         if _interpreter.is_interpreting:
-            _Interpreter.seconds_left = _interpreter.deadline - time.monotonic()
+            _Interpreter.seconds_left = _interpreter.deadline - time.thread_time()
         _interpreter.deadline, _interpreter.is_interpreting = None, False
     return call()
 
 
 def check_allowance() -> None:
     """Interpreted kernels call this often, which lets `run_soonest` give up on them."""
-    if time.monotonic() > (_interpreter.deadline or math.inf):
+    if time.thread_time() > (_interpreter.deadline or math.inf):
         raise _TooSlow
 
 

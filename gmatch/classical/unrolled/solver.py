@@ -20,6 +20,7 @@ from gmatch.classical.answers import (
 from gmatch.classical.budget import UNLIMITED, Budget, expired, may_continue
 from gmatch.classical.engine import first_turn, has_time_to_relax, relaxed_size, search_maps
 from gmatch.classical.heuristics.annealing import new_walk
+from gmatch.classical.heuristics.bipartite import bipartite_bound
 from gmatch.classical.jit import LANES, allocating_step, kernel, record, stage, step
 from gmatch.classical.lagrangian.branching import search_branches
 from gmatch.classical.lagrangian.certificate import certify
@@ -27,7 +28,7 @@ from gmatch.classical.lagrangian.grid import list_links
 from gmatch.classical.lagrangian.rounding import polish, round_off
 from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
 from gmatch.classical.problem import Incumbent, Problem, new_incumbent, new_problem, offer
-from gmatch.classical.symmetry.copies import offer_isomorphism
+from gmatch.classical.symmetry.copies import finds_copy
 from gmatch.classical.symmetry.twins import twin_rings
 from gmatch.classical.unrolled.decoding import decode
 from gmatch.classical.unrolled.layers import perceive
@@ -40,6 +41,8 @@ REVIEW_INPUTS = 2 * LANES
 RECORD_WIDTH = REVIEW_INPUTS + 1
 #: The search's work at an effort of 1: so much, and so much more for each variable.
 BASE_WORK, WORK_PER_VARIABLE = 1.2e5, 380.0
+#: In edge gains, for each node and edge.
+_WIDE_GAP = 0.2
 
 
 @record
@@ -60,6 +63,12 @@ class Guidance:
     estimate: Floats
     #: For training the review: a row for each pair, or none.
     records: FloatMatrix
+
+
+@step
+def _may_be_copies(problem: Problem) -> bool:
+    (n, m), rows, columns = problem.node_gain.shape, problem.rows, problem.columns
+    return n == m and len(rows.neighbour) == len(columns.neighbour)
 
 
 @step
@@ -159,15 +168,12 @@ def _answer(
     flipped: bool,
     guidance: Guidance,
     pair: int,
+    ends: tuple[int, int],
     best: Incumbent,
     limits: Limits,
-    free_gain: int,
     budget: Budget,
 ) -> tuple[int, float]:
-    """Improve `best`. Returns a bound on the gain and an estimate of it, NaN if time ran out.
-
-    A map that costs nothing has at least `free_gain`.
-    """
+    """Improve `best`. Returns a bound on the gain and an estimate of it, NaN if there is none."""
     n, m = problem.node_gain.shape
     ours, theirs = guidance.left, guidance.right
     ours, theirs = (
@@ -195,8 +201,10 @@ def _answer(
 
     decode(setting, search.certifier.guess, budget)
     offer(problem, search.certifier.guess, best)
-    if n == m and bound >= max(best.cutoff, free_gain):
-        offer_isomorphism(batch, problem, flipped, best, budget)
+    if bound - best.gain > _WIDE_GAP * setting.scale * (n + search.grid.rows.count):
+        # Hubs and dense graphs can throw the learned steps, and the estimate with them.
+        bound = min(bound, bipartite_bound(batch, ends[0], ends[1], budget))
+        guess = np.nan if bound < min(lp.bound, guess * setting.scale) else guess
     work = limits.effort * (BASE_WORK + WORK_PER_VARIABLE * relaxed_size(problem))
     work += guidance.base + guidance.per_variable * relaxed_size(problem)
     if work > 0 and bound >= best.cutoff:
@@ -206,7 +214,7 @@ def _answer(
     bound, scale = bound // problem.divisor * problem.divisor, setting.scale
     if guidance.roundings > 1 and bound >= best.cutoff:
         _round_again(problem, setting, limits.seed, guidance.roundings - 1, work > 0, best, budget)
-    if work > 0 and bound > best.gain:
+    if work > 0 and bound > best.gain and not math.isnan(guess):
         gains = best.gain / scale, bound / scale, guess, level
         return bound, scale * _review(problem, setting, guidance, pair, gains, budget)
     return bound, float(best.gain) if work > 0 else scale * guess
@@ -227,18 +235,23 @@ def solve_unrolled(batch: Batch, pairs: Pairs, limits: Limits, guidance: Guidanc
             problem, threshold_floor(batch, first, second, limits.threshold, node_map)
         )
         bound, estimate = NO_BOUND, np.nan
-        if len(best.partner) == 0:
-            bound, estimate = 0, 0.0
+        is_copy = identity_is_free(batch, first, second, node_map) or (
+            _may_be_copies(problem)
+            and not expired(budget)
+            and finds_copy(batch, (first, second), problem, flipped, node_map, budget)
+        )
+        if is_copy or len(best.partner) == 0:
+            bound = NO_BOUND if is_copy else 0
+            estimate = float(evaluate(batch, first, second, node_map)[0]) if is_copy else 0.0
         elif has_time_to_relax(problem, budget):
-            free_gain = threshold_floor(batch, first, second, 0.0, node_map)
             bound, estimate = _answer(
-                batch, problem, flipped, guidance, pair, best, limits, free_gain, budget
+                batch, problem, flipped, guidance, pair, (first, second), best, limits, budget
             )
         elif not expired(budget):  # A timeout that is too short for the network.
             bound = search_maps(
                 batch, problem, flipped, best, limits.seed, budget, UNLIMITED, False
             )
-        if not identity_is_free(batch, first, second, node_map):
+        if not is_copy:
             set_partners(node_map, best.partner, flipped)
         store_answer(batch, pairs, pair, node_map, bound)
         gain, cost = evaluate(batch, first, second, node_map)

@@ -14,6 +14,7 @@ from gmatch.classical.unrolled.start import LEAST_INSERTION, SINKHORN_ITERATIONS
 from gmatch.classical.unrolled.weights import AS_HEAD, AS_SITE, AS_TAIL, LIKENESS, READINGS
 from gmatch.learned.inputs.relaxations import Relaxations
 from gmatch.learned.plans.assignment import cheapest_partners
+from gmatch.learned.plans.scaling import scale_in_turn
 
 
 class Point(NamedTuple):
@@ -67,10 +68,12 @@ def start_point(lp: Relaxations, ours: Tensor, theirs: Tensor, knobs: Tensor) ->
     kernel = soft_exp(sharpness[..., None] * (scores - top[..., None]))
     deletion = soft_exp(-sharpness * top)
     insertion = insertion * soft_exp(-sharpness * lp.column_dual) + LEAST_INSERTION
-    by_column = torch.ones_like(insertion)
-    for _ in range(SINKHORN_ITERATIONS):
-        by_row = 1 / (deletion + (kernel * by_column[:, None]).sum(2))
-        by_column = 1 / (insertion + (kernel * by_row[..., None]).sum(1))
+    by_row, by_column = scale_in_turn(
+        lambda scale: deletion + (kernel * scale[:, None]).sum(2),
+        lambda scale: insertion + (kernel * scale[..., None]).sum(1),
+        torch.ones_like(insertion),
+        SINKHORN_ITERATIONS,
+    )
     x = ((mass * by_row)[..., None] * kernel * by_column[:, None] - 1e-4).clamp(0, 1)
     row_dual = (top - row_trust / sharpness * by_row.log()).relu()
     column_dual = (lp.column_dual - column_trust / sharpness * by_column.log()).relu()
