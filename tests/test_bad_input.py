@@ -30,6 +30,8 @@ nx.set_edge_attributes(G, 1, "bond")
         ({"costs": Costs(node_ins=lambda a: math.inf)}, "node_ins is infinite"),
         ({"costs": Costs(node_sub=lambda a, b: None)}, "node_sub must be a number"),
         ({"costs": Costs(node_del=1e308)}, "too large to add up"),
+        ({"costs": Costs(*[1e-300] * 6)}, "too small to compare"),
+        ({"costs": Costs(*[lambda *_: 1e-300] * 6)}, "too small to compare"),
         ({"costs": Costs(Distance("x"))}, "needs the attribute 'x' on every node"),
         ({"costs": Costs(Distance("atom"))}, "needs finite numbers"),
         ({"pinned": {0: 1, 2: 1}}, "conflicting pins: 0 and 2"),
@@ -137,3 +139,9 @@ def test_pairwise_refuses_an_oversized_pair_before_it_starts(monkeypatch):
             call([*graphs, graphs[-1].copy()], **options)
         with pytest.raises(ValueError, match="600 or more parallel edges"):
             call([*bundles, bundles[-1].copy()], **options)
+
+
+def test_the_smallest_costs_allowed_give_the_right_distance():
+    match = gmatch.match(nx.path_graph(4), nx.cycle_graph(4), costs=Costs(*[1e-270] * 6))
+    assert match.exact
+    assert match.upper_bound / 1e-270 == pytest.approx(1)

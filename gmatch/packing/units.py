@@ -12,6 +12,8 @@ from gmatch.classical.packed import GAIN_LIMIT, Precision
 _MOST_PARTS = 1 << 20
 _FLOAT_NOISE = 1e-15
 _SAMPLE = 64
+#: Kernels pair edges in a unit no finer than 1e-280 / GAIN_LIMIT, which must be far below ours.
+_LEAST_TOTAL = 1e-270
 
 
 def common_divisor(*tables: Floats) -> float:
@@ -47,6 +49,11 @@ def precision_for(divisor: float, total: float, elements: int, smallest_cost: fl
     """The unit for pairs that cost at most `total`, and match at most `elements` things."""
     if not total < 1e300:
         raise ValueError("the costs are too large to add up as floating-point numbers")
+    if 0 < total < _LEAST_TOTAL:
+        raise ValueError(
+            "the costs are too small to compare reliably: deleting one graph and inserting the "
+            f"other costs less than {_LEAST_TOTAL}. Multiply all costs by one factor"
+        )
     if divisor > 0 and total / divisor < GAIN_LIMIT:
         # Multiples of a short binary fraction are exact, up to 2**53 of them.
         is_exact = (divisor * 1024).is_integer() and total < 2**40

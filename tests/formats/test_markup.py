@@ -110,3 +110,11 @@ def test_gml_parallel_arcs_and_strings_of_several_lines(read):
     text = GML.replace("source 1 target 2", "source 0 target 1").replace('"C"', '"a\n\n b"')
     [graph] = read("g.gml", 'Creator "graph ["\n' + text.replace("graph [", "graph\n[ directed 1"))
     assert (type(graph), graph.size(), graph.nodes[0]) == (nx.MultiDiGraph, 2, {"label": "a  b"})
+
+
+@pytest.mark.parametrize("word", ["NaN", "nan", "-nan", "NAN", "Inf", "-Inf", "+inf", "Infinity"])
+def test_gml_numbers_that_are_not_finite(read, word):
+    [graph] = read("g.gml", f'graph [ node [ id 0 w {word} inf 1 label NaN nan "w NaN" ] ]')
+    about = graph.nodes[0]
+    assert repr(about.pop("w")) == repr(float(word))
+    assert about == {"inf": 1, "label": "NaN", "nan": "w NaN"}

@@ -1,5 +1,6 @@
 """Adjacency matrices, with names on their rows, their columns, both or neither."""
 
+import re
 from collections.abc import Hashable, Iterable
 from itertools import islice
 from typing import Any, NamedTuple
@@ -64,8 +65,12 @@ def _matrix(source: Source, rows: list[Row]) -> Matrix | None:
         if names and sorted(names) == sorted(first[not has_no_corner :]):
             cells = _square(rows[1:], True, is_ragged)
             return Matrix(names, first[not has_no_corner :], cells) if cells else None
+        if (has_no_corner or not first[0]) and (
+            matrix := _named_on_one_side(first[not has_no_corner :], rows[1:], is_ragged)
+        ):
+            return matrix
     size, are_words = len(first), not any(map(is_numeric, first))
-    is_numbering = first in ([str(x + start) for x in range(size)] for start in (0, 1))
+    is_numbering = _is_numbering(first)
     if len(rows) == size + 1 and (header or (header is None and (are_words or is_numbering))):
         cells = _square(rows[1:], False, is_ragged)
         return Matrix([], first, cells) if cells else None
@@ -75,6 +80,26 @@ def _matrix(source: Source, rows: list[Row]) -> Matrix | None:
         return None
     cells = _square(rows, has_names, is_ragged)
     return Matrix([row.cells[0] for row in rows] * has_names, [], cells) if cells else None
+
+
+def _named_on_one_side(titles: list[str], rows: list[Row], is_ragged: bool) -> Matrix | None:
+    """R and pandas number the side that has no names, and R puts V or X before a column's."""
+    names = [row.cells[0] for row in rows]
+    if len(titles) != len(rows) or not (cells := _square(rows, True, is_ragged)):
+        return None
+    if _is_numbering(titles):
+        return None if any(map(is_numeric, names)) else Matrix(names, [], cells)
+    if _is_numbering([re.sub("^[VX]", "", title) for title in titles]):
+        # Rows that are called V2 and V1, or 2 and 1, are not in the columns' order.
+        numbers = [re.sub("^[VX]", "", name) for name in names]
+        is_in_order = _is_numbering(numbers) or not any(map(is_numeric, numbers))
+        return Matrix(names, [], cells) if is_in_order else None
+    has_names = _is_numbering(names) and not any(map(is_numeric, titles))
+    return Matrix([], titles, cells) if has_names else None
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    return any(cells == [str(start + at) for at in range(len(cells))] for start in (0, 1))
 
 
 def _square(rows: list[Row], has_names: bool, is_ragged: bool) -> Cells | None:

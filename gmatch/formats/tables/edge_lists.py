@@ -10,7 +10,12 @@ import networkx as nx
 from gmatch.formats.draft import Draft
 from gmatch.formats.source import Source
 from gmatch.formats.tables.cells import column_values, node_ids
-from gmatch.formats.tables.first_row import check_first_edge, counted_nodes, ends_in_header
+from gmatch.formats.tables.first_row import (
+    check_column_numbers,
+    check_first_edge,
+    counted_nodes,
+    ends_in_header,
+)
 from gmatch.formats.tables.node_tables import listed_nodes
 from gmatch.formats.tables.rows import Row, rows_of, separator_of
 
@@ -45,6 +50,7 @@ def read_edge_list(source: Source) -> list[nx.Graph]:
     ends = ends_in_header(source, rows, expects_header) if lone_nodes is None else None
     if ends is None:
         check_first_edge(source, rows)
+        check_column_numbers(source, rows, separator)
     said = next(filter(None, map(_DIRECTION.search, _comments_above(source))), None)
     is_directed = said is not None and not said["no"]
     table = EdgeTable(rows, separator, ends or [0, 1], bool(ends), is_directed, lone_nodes or [])

@@ -5,10 +5,12 @@ import re
 from gmatch.formats.source import Source, integer_or_text, is_number
 from gmatch.formats.tables.cells import plain_title
 from gmatch.formats.tables.rows import Row
+from gmatch.formats.tables.titles import could_be_column_numbers, could_be_titles
 
 END_NAMES = [("source", "target"), ("from", "to"), ("src", "dst")]
 END_NAMES_OR_NODES = [("u", "v"), ("node1", "node2"), ("start", "end")]
 _ADD_A_HEADER = "Name the two ends' columns 'source' and 'target' in a header"
+_OR_A_MATRIX = ", or pass format='adjacency' if this is a matrix"
 _SAY_WHICH = "Pass header=True if it is no edge, and header=False if it is"
 
 
@@ -82,10 +84,25 @@ def ends_in_header(source: Source, rows: list[Row], is_expected: bool) -> list[i
         are_first = (len(names) == 2 or is_header) and names[0] not in ("", "id", "index")
         if known or are_twins or are_first:
             return ends
-        raise source.error(f"which columns are the ends is unclear. {_ADD_A_HEADER}", line)
-    if is_expected or (known and below and not comes_again):
+        advice = _ADD_A_HEADER + _OR_A_MATRIX * (len(names) > 2)
+        raise source.error(f"which columns are the ends is unclear. {advice}", line)
+    if (
+        is_expected
+        or (known and below and not comes_again)
+        or could_be_titles((first[0], first[1]), [(cells[0], cells[1]) for cells in below])
+    ):
         raise source.error(f"this row could be a header or an edge. {_SAY_WHICH}", line)
     return None
+
+
+def check_column_numbers(source: Source, rows: list[Row], separator: str | None) -> None:
+    if source.options.header is not None or rows[0].cells[0] != "0":
+        return
+    line = next(source.lines())[1]
+    is_spaced = separator is None and "\t" not in line
+    if "{" not in line and could_be_column_numbers([row.cells for row in rows], is_spaced):
+        reason = "this row could be an edge, or the numbers that pandas gives to unnamed columns"
+        raise source.error(f"{reason}. {_SAY_WHICH}", rows[0].line)
 
 
 def check_first_edge(source: Source, rows: list[Row]) -> None:
@@ -95,7 +112,7 @@ def check_first_edge(source: Source, rows: list[Row]) -> None:
         reason = "these zeros and ones are no square matrix. Pass header=False if they are edges"
         raise source.error(reason, row.line)
     if len(row.cells) > 3:
-        reason = f"there are more than three columns. {_ADD_A_HEADER}, or pass format='adjacency'"
-        raise source.error(f"{reason} if this is a matrix", row.line)
+        reason = f"there are more than three columns. {_ADD_A_HEADER}{_OR_A_MATRIX}"
+        raise source.error(reason, row.line)
     if re.fullmatch("[-<>=:]+", row.cells[1]):
         raise source.error(f"leave out the {row.cells[1]!r} between the two ends", row.line)

@@ -16,6 +16,7 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _COMMENT = re.compile(r"\s*[#%]+\s")  # With a space, as "#python" may be a node.
 _COMMENT_OR_DICT = re.compile(r"\s(#\s|\{)")
 _DICT = re.compile(r"""\s\{['"}]""")
+_LAST_DICT = re.compile(r"""[^{]*[^\s{,;|] \{(?:['"].*)?\}""")
 #: Two ends, each followed by one mark, which may be any but a space, and a dict.
 _EDGE_AND_DICT = re.compile(
     r"""[^{]{1,500}?([^\w "'()\[\]{}.])(?:(?!\1)[^{]){1,500}+\1 *"?\{(?:['"].*)?\}"?\1*"""
@@ -45,6 +46,8 @@ def separator_of(source: Source, is_csv: bool = False) -> str | None:
         return head[0][-1]
     if found := _EDGE_AND_DICT.fullmatch(head[0]):
         return found[1]
+    if not is_csv and all(map(_LAST_DICT.fullmatch, head)):  # Any other marks are in the names.
+        return None
     lines = [_QUOTED.sub("x", _DICT.split(line)[0]) for line in head]
     if is_csv or source.is_table:  # Line by line, as a title has none, and rows may be cut short.
         return next(filter(None, map(_sniffed, lines)), None)
@@ -102,6 +105,12 @@ def _spaced_rows(source: Source) -> Iterator[Row]:
         for word in _WORD.finditer(line):
             if word[0][0] == "{":
                 written = written_attributes(source, line[word.start() :], number)
+                if len(cells) > 2:
+                    raise source.error(
+                        f"there are {len(cells)} fields before the dict, where an edge has two "
+                        "ends. Quote names that have spaces, or write the file with tabs",
+                        number,
+                    )
             if word[0][0] in "#{":
                 break
             if word[2] and word[2].startswith('"'):

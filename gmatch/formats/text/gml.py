@@ -6,7 +6,11 @@ import networkx as nx
 
 from gmatch.formats.source import Source
 
-_PARTS = re.compile(r'("[^"]*")|(#.*)|(?<![\w.])([0-9]++)([eE][-+]?[0-9]+)')
+_PARTS = re.compile(
+    r'("[^"]*")|(#.*)|(?<![\w.])(?:([0-9]++)([eE][-+]?[0-9]+)'
+    r"|(?P<name>(?:id|label|source|target)\s++[A-Za-z]\w*+)"
+    r"|(?P<key>[A-Za-z]\w*+\s++)(?i:[-+]?nan|(?P<infinity>[-+]?inf)(?:inity)?)\b)"
+)
 _OPENING = re.compile(r'"[^"]*"|\b(graph\s*\[)')
 
 
@@ -24,10 +28,14 @@ def read_gml(source: Source) -> list[nx.Graph]:
 
 
 def _mended(found: re.Match[str]) -> str:
-    """NetworkX trips over 1e-05, quotes in comments, and some strings of several lines."""
+    """NetworkX trips over 1e-05, NaN, Inf, quotes in comments, and some multi-line strings."""
     if found[1]:
         lines = found[1].split("\n")
         return " ".join(map(str.strip, lines)) + "\n" * (len(lines) - 1)
+    if found["name"]:  # A word without quotes is text here, whichever it is.
+        return found[0]
+    if found["key"]:
+        return found["key"] + (found["infinity"] or "nan").upper()
     return "" if found[2] else f"{found[3]}.0{found[4]}"
 
 
