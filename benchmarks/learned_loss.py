@@ -77,7 +77,7 @@ class Molecules:
 #: The loss, the learning rate, and the penalty on squared logits.
 ROWS = {
     "ged_loss": (Molecules.edit_loss, 3e-3, 3e-3),
-    "ged_loss, smoothed": (partial(Molecules.edit_loss, strength=0.1), 3e-3, 3e-3),
+    "ged_loss, smoothed": (partial(Molecules.edit_loss, strength=0.02), 3e-3, 3e-3),
     "POT": (partial(Molecules.transport_loss, alpha=0.9), 3e-3, 1e-5),
     "POT, batched": (partial(Molecules.batched_transport_loss, alpha=0.9, reg=0.01), 3e-3, 1e-5),
 }

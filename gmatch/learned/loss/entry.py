@@ -25,7 +25,8 @@ from gmatch.solving.options import Options
 
 #: A prediction is a complete graph, whose edges are all unlike.
 _MOST_NODES = 250
-_TRAINING_EFFORT = 0.1
+#: With less, the map changes from step to step, and training stalls short of the targets.
+_TRAINING_EFFORT = 0.25
 #: By how much probabilities may miss adding up to 1, beyond their type's rounding.
 _SLACK = 1e-3
 
