@@ -1,12 +1,15 @@
 """Accuracy and speed of the learned models. Each command prints Markdown rows.
 
 python -m benchmarks.learned FOLDER aids700    the published protocol, "gdn" and "simgnn"
+python -m benchmarks.learned FOLDER maps       the maps of "gdn" on aids700, beside classical ones
 python -m benchmarks.learned FOLDER larger     aids30 and pref_att [--relabelled DIR]
 python -m benchmarks.learned FOLDER table      every matcher and encoder at one short budget
 """
 
 import math
 import time
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -20,10 +23,17 @@ from gmatch.learned.encoders import ENCODERS
 from gmatch.learned.matchers import MATCHERS
 from gmatch.learned.scores import score
 
-VALIDATION_PAIRS = 5_000
+VALIDATION_PAIRS, MAPPED_PAIRS = 5_000, 2_000
+ROUNDS = {"matcher_options": {"rounds": 6}, "batch_size": 64}
 HEADLINES = {
     "gdn": {"epochs": 40},
+    "gdn, 6 rounds": {**ROUNDS, "loss": "similarity", "epochs": 6},
     "simgnn": {"matcher": "simgnn", "epochs": 30},
+}
+MAPPERS = {
+    "gdn": {"loss": "mse"},
+    "gdn, likelihood": {"loss": ["mse", "likelihood"]},
+    "gdn, 6 rounds, likelihood": {**ROUNDS, "loss": ["mse", "likelihood"]},
 }
 GDN_VARIANTS = [
     {"norm": "l2"},
@@ -87,7 +97,7 @@ class Aids700:
         )
         validation = between(labels, "val", "train")
         sample = np.random.default_rng(0).choice(len(validation), VALIDATION_PAIRS, replace=False)
-        self.validation = validation[sample]
+        self.validation = self.calibration = validation[sample]
         seen = [graph for graph in labels.graphs if graph.graph["split"] != "test"]
         same = nx.isomorphism.categorical_node_match("label", None)
         new = [
@@ -118,9 +128,14 @@ class Aids700:
         print(f"| {name} | {row} |", flush=True)
 
     def method(self, name, method, seconds=math.nan, model=None):
-        both = self.test, self.test[self.leak_free]
-        scores = [evaluate(method, labels, model=model, n_jobs=1) for labels in both]
-        self.report(name, *scores, seconds)
+        scores = evaluate(method, self.test, model=model, n_jobs=1, baselines=self.calibration)
+        without_maps = getattr(method, "predict", method)
+        new = self.test[self.leak_free]
+        leak_free = evaluate(without_maps, new, model=model, n_jobs=1, baselines=False)
+        self.report(name, scores, leak_free, seconds)
+        for estimator, beside in scores.baselines.items():
+            self.report(estimator, beside, replace(beside, mae=math.nan))
+        self.calibration = False  # Once is enough.
 
     def model(self, name, options):
         model, seconds = timed_training(self.training, self.validation, options)
@@ -161,6 +176,30 @@ def headlines(arguments):
             data.method('gdn as method="learned"', "learned", model=model)
 
 
+def maps(arguments):
+    """The soft matching alone, rounded: `match` would also try the bipartite map."""
+    labels = published(arguments.folder, "aids700")
+    training, test = with_maps(between(labels, "train", "train")), between(labels, "test", "train")
+    test = test[np.random.default_rng(0).choice(len(test), MAPPED_PAIRS, replace=False)]
+    sides = [[test.graphs[at] for at in side] for side in (test.first, test.second)]
+
+    def report(name, matches, seconds=0.0):
+        excess = np.array([match.upper_bound for match in matches]) - test.upper
+        figures = f"{excess.mean():.2f} | {np.mean(excess == 0):.0%} | {seconds:.0f}"
+        print(f"| {name} | {figures} |", flush=True)
+
+    def rounded(model, g, h):
+        return gmatch.match_from(g, h, model.correspondence(g, h).mapping, **suites.LABELS)
+
+    print("| maps | mean excess | optimal | training CPU s |\n" + "|---" * 4 + "|")
+    for method in arguments.classical:
+        report(method, gmatch.match_pairs(*sides, method=method, n_jobs=1, **suites.LABELS))
+    for name in arguments.only or MAPPERS:
+        options = {**MAPPERS[name], "epochs": 1, "seed": arguments.seed}
+        model, seconds = timed_training(training, None, options)
+        report(name, map(partial(rounded, model), *sides), seconds)
+
+
 def table(arguments):
     data = Aids700(arguments.folder)
     data.training, data.validation = with_maps(data.training), with_maps(data.validation)
@@ -193,7 +232,7 @@ def larger(arguments):
 
 
 def main():
-    commands = {"aids700": headlines, "larger": larger, "table": table}
+    commands = {"aids700": headlines, "maps": maps, "larger": larger, "table": table}
     parser = suites.parser(__doc__)
     parser.add_argument("command", choices=list(commands))
     parser.add_argument("--only", nargs="*", help="the rows to run, by name")

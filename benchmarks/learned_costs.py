@@ -1,6 +1,6 @@
 """Costs that `fit_costs` learns, beside planted and published ones.
 
-python -m benchmarks.learned_costs FOLDER [--only planted letters fingerprints aids mutag]
+python -m benchmarks.learned_costs FOLDER [--only planted letters fingerprints mutag]
 """
 
 import itertools
@@ -21,6 +21,7 @@ from gmatch import Costs, CostTable, Distance
 from gmatch.learned import Classes, fit_costs
 
 QUIET = {"n_jobs": 1, "progress": False}
+BRIEF = {"method": "local", "effort": 0.03}
 
 
 def iam_splits(folder, name, splits):
@@ -74,25 +75,25 @@ def report(name, splits, seconds=0.0, **options):
     print(f"| {name} | {scores} | {best.score(*validation):.1%} | {seconds:.0f} |", flush=True)
 
 
-def compare(splits, starts, **search):
-    """Fit from each start. Each is a set of keywords, as a preset is."""
-    for name, start in starts.items():
-        named = {key: value for key, value in start.items() if key != "costs"}
-        labels = Classes(splits[0], classes_of(splits[0]), **named)
-        costs, seconds = timed(fit_costs, labels, costs=start["costs"], **search, **QUIET)
-        report(name, splits, seconds, costs=costs, **named, **search)
-        print(costs)
+def fit_and_report(name, splits, costs, node_label=None, **fitting):
+    labels = Classes(splits[0], classes_of(splits[0]), node_label=node_label)
+    costs, seconds = timed(fit_costs, labels, costs=costs, **fitting, **BRIEF, **QUIET)
+    print(costs)
+    report(name, splits, seconds, costs=costs, node_label=node_label, **BRIEF)
 
 
 def with_strokes(letter):
-    """Add each point's degree and its place from the centre, and each stroke's middle and heading.
+    """Add attributes that are derived from the drawing.
 
-    A heading has its angle doubled, since a stroke has no direction.
+    A point gets its degree, its place from the centre, and the mean offset of its neighbours. A
+    stroke gets its middle and its heading, whose angle is doubled since it has no direction.
     """
     place = {u: complex(point["x"], point["y"]) for u, point in letter.nodes(data=True)}
     for u, point in letter.nodes(data=True):
         centred = place[u] - sum(place.values()) / len(place)
-        point.update(degree=min(letter.degree[u], 3), centred=[centred.real, centred.imag])
+        pull = sum(place[v] - place[u] for v in letter[u]) / max(1, letter.degree[u])
+        point.update(centred=[centred.real, centred.imag], pull=[pull.real, pull.imag])
+        point["degree"] = min(letter.degree[u], 3)
     for u, v, stroke in letter.edges(data=True):
         middle, span = (place[u] + place[v]) / 2, place[u] - place[v]
         heading = span**2 / (abs(span) or 1)
@@ -103,12 +104,13 @@ def with_strokes(letter):
 def letters(folder):
     splits = iam_splits(folder, "Letter/HIGH", ("train", "validation", "test"))
     splits = [list(map(with_strokes, graphs)) for graphs in splits]
-    points, whole = Distance("x", "y", "centred", scale=0.7), Distance("stroke", "one", scale=0.5)
-    rich = Costs(points, 1, 1, Distance("stroke", scale=0.3), whole, whole)
     report("published", splits, **gmatch.presets.LETTER_HIGH)
-    starts = {"fitted": gmatch.presets.LETTER_HIGH}
-    starts["fitted, derived attributes"] = {"costs": rich, "node_label": "degree"}
-    compare(splits, starts)
+    fit_and_report("fitted", splits, **gmatch.presets.LETTER_HIGH, symmetric=False, rounds=5)
+    weights = [1, 1, 0.5, 0.5, 0.3, 0.3]
+    points = Distance("x", "y", "centred", "pull", scale=0.7, weights=weights, mismatch=0.1)
+    whole = Distance("stroke", "one", scale=0.25, weights=[0.3, 0.3, 1, 1, 2])
+    rich = Costs(points, 1.2, 1.2, Distance("stroke", scale=0.15), whole, whole)
+    fit_and_report("fitted, derived attributes", splits, rich, "degree", symmetric=False, rounds=5)
 
 
 def ridges(arcs):
@@ -128,28 +130,25 @@ def turning(ours, theirs):
 def fingerprints(folder):
     """The published costs are Riesen and Bunke's, as GEDLIB has them. They read only the angles."""
     splits = iam_splits(folder, "Fingerprint/data", ("train", "valid", "test"))
-    splits, search = [list(map(ridges, g)) for g in splits], {"method": "local", "effort": 0.02}
+    splits = [list(map(ridges, graphs)) for graphs in splits]
     published = Costs(0, 0.525, 0.525, gmatch.BulkCost(turning), 0.125, 0.125)
-    report("published", splits, costs=published, edge_label="orient", **search)
+    report("published", splits, costs=published, edge_label="orient", **BRIEF)
     angles = replace(published, edge_sub=Distance("heading", scale=0.125))
-    places = replace(angles, node_sub=Distance("x", "y", scale=0.002))
-    starts = {"fitted, angles": {"costs": angles}, "fitted, with coordinates": {"costs": places}}
-    compare(splits, starts, **search)
+    fit_and_report("fitted", splits, angles, rounds=5)
 
 
 def mutag(folder):
-    """Ten folds, at the published costs of the Mutagenicity set."""
+    """Five folds, at the published costs of the Mutagenicity set."""
     graphs = gmatch.read_graphs(folder / "data/files/MUTAG")
-    classes, search = np.array(classes_of(graphs)), {"method": "local", "effort": 0.1}
+    classes = np.array(classes_of(graphs))
     scores, seconds = {"published": [], "unit": [], "fitted": []}, 0
-    for training, test in StratifiedKFold(10, shuffle=True, random_state=0).split(classes, classes):
+    for training, test in StratifiedKFold(5, shuffle=True, random_state=0).split(classes, classes):
         known, queries = ([graphs[at] for at in side] for side in (training, test))
-        fitted, more = timed(
-            fit_costs, Classes(known, classes[training], **LABELS), rounds=5, **QUIET
-        )
-        seconds += more / 10
+        labels = Classes(known, classes[training], **LABELS)
+        fitted, more = timed(fit_costs, labels, rounds=4, **BRIEF, **QUIET)
+        seconds += more / 5
         for name, costs in zip(scores, (gmatch.presets.AIDS["costs"], None, fitted), strict=True):
-            found = gmatch.pairwise(queries, known, costs=costs, **LABELS, **search, **QUIET)
+            found = gmatch.pairwise(queries, known, costs=costs, **LABELS, **BRIEF, **QUIET)
             right = [voter(k, classes[training]).predict(found) == classes[test] for k in (1, 5)]
             scores[name].append(np.sum(right, 1))
     for name, right in scores.items():
@@ -157,17 +156,6 @@ def mutag(folder):
     print(f"{seconds:.0f} CPU s a fit. The last: {fitted}")
 
 
-def aids(folder):
-    """The test list repeats the training graphs, which are left out of it."""
-    splits = iam_splits(folder, "AIDS/data", ("train", "valid", "test"))
-    seen = {graph.name for graphs in splits[:2] for graph in graphs}
-    splits[2] = [graph for graph in splits[2] if graph.name not in seen]
-    search = {"method": "local", "effort": 0.02}
-    print(*map(len, splits), "graphs")
-    report("published", splits, **gmatch.presets.AIDS, **search)
-    compare(splits, {"fitted": gmatch.presets.AIDS}, **search)
-
-
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    run_parts(__doc__, [planted, letters, fingerprints, aids, mutag])
+    run_parts(__doc__, [planted, letters, fingerprints, mutag])
