@@ -7,6 +7,7 @@ import itertools
 import tarfile
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from gmatch import Costs, CostTable, Distance
 from gmatch.learned import Classes, fit_costs
 
 QUIET = {"n_jobs": 1, "progress": False}
+NEIGHBOURS = 1, 3, 5, 7, 15, 25
 BRIEF = {"method": "local", "effort": 0.03}
 
 
@@ -69,7 +71,7 @@ def report(name, splits, seconds=0.0, **options):
     training, *held_out = splits
     distances = [gmatch.pairwise(graphs, training, **options, **QUIET) for graphs in held_out]
     validation, test = zip(distances, map(classes_of, held_out), strict=True)
-    voters = [voter(k, classes_of(training)) for k in (1, 3, 5, 7, 15, 25)]
+    voters = [voter(k, classes_of(training)) for k in NEIGHBOURS]
     best = max(voters, key=lambda each: each.score(*validation))
     scores = f"{voters[0].score(*test):.1%} | {best.score(*test):.1%} | {best.n_neighbors}"
     print(f"| {name} | {scores} | {best.score(*validation):.1%} | {seconds:.0f} |", flush=True)
@@ -105,7 +107,6 @@ def letters(folder):
     splits = iam_splits(folder, "Letter/HIGH", ("train", "validation", "test"))
     splits = [list(map(with_strokes, graphs)) for graphs in splits]
     report("published", splits, **gmatch.presets.LETTER_HIGH)
-    fit_and_report("fitted", splits, **gmatch.presets.LETTER_HIGH, symmetric=False, rounds=5)
     weights = [1, 1, 0.5, 0.5, 0.3, 0.3]
     points = Distance("x", "y", "centred", "pull", scale=0.7, weights=weights, mismatch=0.1)
     whole = Distance("stroke", "one", scale=0.25, weights=[0.3, 0.3, 1, 1, 2])
@@ -137,22 +138,31 @@ def fingerprints(folder):
     fit_and_report("fitted", splits, angles, rounds=5)
 
 
+def best_k_by_leaving_one_out(distances, classes):
+    def right(k):
+        return np.sum(voter(k, classes).fit(distances, classes).predict(None) == classes)
+
+    return max(NEIGHBOURS, key=right)
+
+
 def mutag(folder):
-    """Five folds, at the published costs of the Mutagenicity set."""
+    """Five folds, at the published costs of the Mutagenicity set. Each chooses its own k."""
     graphs = gmatch.read_graphs(folder / "data/files/MUTAG")
     classes = np.array(classes_of(graphs))
-    scores, seconds = {"published": [], "unit": [], "fitted": []}, 0
+    distances = partial(gmatch.pairwise, graphs, **LABELS, **BRIEF, **QUIET)
+    matrices = {"published": distances(costs=gmatch.presets.AIDS["costs"]), "unit": distances()}
+    scores, seconds = {name: np.zeros(2) for name in (*matrices, "fitted")}, 0
     for training, test in StratifiedKFold(5, shuffle=True, random_state=0).split(classes, classes):
-        known, queries = ([graphs[at] for at in side] for side in (training, test))
-        labels = Classes(known, classes[training], **LABELS)
+        known = classes[training]
+        labels = Classes([graphs[at] for at in training], known, **LABELS)
         fitted, more = timed(fit_costs, labels, rounds=4, **BRIEF, **QUIET)
         seconds += more / 5
-        for name, costs in zip(scores, (gmatch.presets.AIDS["costs"], None, fitted), strict=True):
-            found = gmatch.pairwise(queries, known, costs=costs, **LABELS, **BRIEF, **QUIET)
-            right = [voter(k, classes[training]).predict(found) == classes[test] for k in (1, 5)]
-            scores[name].append(np.sum(right, 1))
-    for name, right in scores.items():
-        print(f"| {name} | {' | '.join(f'{s:.1%}' for s in np.sum(right, 0) / len(graphs))} |")
+        for name, matrix in {**matrices, "fitted": distances(costs=fitted)}.items():
+            best = best_k_by_leaving_one_out(matrix[training][:, training], known)
+            guesses = [voter(k, known).predict(matrix[test][:, training]) for k in (1, best)]
+            scores[name] += np.sum(guesses == classes[test], 1) / len(graphs)
+    for name, (nearest, chosen) in scores.items():
+        print(f"| {name} | {nearest:.1%} | {chosen:.1%} |")
     print(f"{seconds:.0f} CPU s a fit. The last: {fitted}")
 
 

@@ -57,24 +57,15 @@ def random_views(rng, numbers):
 
 
 def keypoints(folder):
-    """The models see random points alone, and no frame of either sequence."""
+    """The model sees random points alone, and no frame of either sequence."""
     rng, numbers = random.Random(1), np.random.default_rng(0)
-    labels, methods = TrueMatches([random_views(rng, numbers) for _ in range(4000)]), {}
-    rows = {
-        "gdn": ("gdn", {}),
-        "gdn, 6 rounds": ("gdn", {"rounds": 6, "round_width": 24}),
-        "consensus": ("consensus", {}),
-        "consensus, 2 layers": ("consensus", {"layers": 2}),
-    }
-    for name, (matcher, options) in rows.items():
-        parts = {"matcher": matcher, "matcher_options": options, "encoder_options": {"walks": 0}}
-        model, seconds = timed(
-            train, labels, edge_features="length", epochs=3, batch_size=16, **parts
-        )
-        print(f"{name}: trained in {seconds:.0f} CPU s", flush=True)
-        methods[name] = lambda g, h, model=model: model.correspondence(g, h).mapping
+    labels = TrueMatches([random_views(rng, numbers) for _ in range(4000)])
+    parts = {"matcher_options": {"rounds": 6, "round_width": 24}, "encoder_options": {"walks": 0}}
+    model, seconds = timed(train, labels, edge_features="length", epochs=3, batch_size=16, **parts)
+    print(f"trained in {seconds:.0f} CPU s", flush=True)
+    methods = {"local": by_lengths, "gdn": lambda g, h: model.correspondence(g, h).mapping}
     for name in "cmu_house", "cmu_hotel":
-        compare(name, keypoint_pairs(folder, name, False), {"local": by_lengths, **methods})
+        compare(name, keypoint_pairs(folder, name, False), methods)
 
 
 def authors(folder, side, rng):
