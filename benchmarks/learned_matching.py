@@ -65,7 +65,7 @@ def keypoints(folder):
     print(f"trained in {seconds:.0f} CPU s", flush=True)
     methods = {"local": by_lengths, "gdn": lambda g, h: model.correspondence(g, h).mapping}
     for name in "cmu_house", "cmu_hotel":
-        compare(name, keypoint_pairs(folder, name, False), methods)
+        compare(name, keypoint_pairs(folder, name, False, repeats=32), methods)
 
 
 def authors(folder, side, rng):

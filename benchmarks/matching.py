@@ -129,12 +129,12 @@ def by_lengths(g, h):
     return gmatch.match(g, h, "local", effort=0.03, costs=costs).mapping
 
 
-def keypoint_pairs(folder, name, is_complete):
+def keypoint_pairs(folder, name, is_complete, repeats=4):
     path = folder / f"data/matching/{name}/landmarks.csv"
     x, y = np.loadtxt(path, delimiter=",", skiprows=1, usecols=(2, 3)).T
     frames = [list(enumerate(frame)) for frame in (x + 1j * y).reshape(-1, 30)]
     rng, pairs = random.Random(0), []
-    for gap in list(range(10, 100, 10)) * 4:
+    for gap in list(range(10, 100, 10)) * repeats:
         first = rng.randrange(len(frames) - gap)
         views = rng.sample(frames[first], 20), frames[first + gap]
         pairs.append([point_graph(points, rng, is_complete) for points in views])
