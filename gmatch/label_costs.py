@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from gmatch.checks import checked_cost
 from gmatch.frozen import FrozenDict
-from gmatch.labels import label_key
+from gmatch.labels import label_key, label_of_key
 
 _MOST_ENTRIES_SHOWN = 20
 
@@ -72,7 +72,7 @@ class CostTable:
 
     def __repr__(self) -> str:
         shown = islice(self.entries.items(), _MOST_ENTRIES_SHOWN)
-        listed = [f"{key!r}: {cost!r}" for key, cost in shown]
+        listed = [f"{label_of_key(key)!r}: {cost!r}" for key, cost in shown]
         if more := len(self.entries) - len(listed):
             listed.append(f"... {more:,} more")
         return f"CostTable({{{', '.join(listed)}}}, default={self.default!r})"

@@ -122,6 +122,14 @@ def label_key(label: Any, wrap: Callable[[Any], Hashable] = Unhashable) -> Hasha
     return label if isinstance(label, Hashable) else wrap(label)
 
 
+def label_of_key(key: Hashable) -> Any:
+    """What `label_key` was given, as far as lists go: to be shown or stored."""
+    if not isinstance(key, tuple) or key is _NAN:
+        return key
+    items = [label_of_key(item) for item in key]
+    return items[1:] if key and key[0] is list else tuple(items)
+
+
 def _equals_itself(key: Any) -> bool:
     if isinstance(key, tuple | frozenset):
         return key is not _NAN and all(map(_equals_itself, key))

@@ -12,7 +12,7 @@ import numpy as np
 
 from gmatch.costs import OPERATIONS, Costs, Distance, is_function, uses_functions
 from gmatch.label_costs import CostTable
-from gmatch.labels import ID, MISSING, Label
+from gmatch.labels import ID, MISSING, Label, label_key, label_of_key
 
 #: The format versions that can be read.
 VERSIONS = 1, 2
@@ -105,7 +105,7 @@ def encode_costs(costs: Costs) -> dict[str, Any]:
 def _encode_table(table: CostTable, operation: str) -> list[Any]:
     """With its entries in one order, so that equal tables are stored alike."""
     try:
-        entries = [encode_value(list(entry)) for entry in table.entries.items()]
+        entries = [encode_value([label_of_key(key), cost]) for key, cost in table.entries.items()]
     except TypeError as error:
         raise TypeError(f"the CostTable of {operation}: {error}") from None
     return [sorted(entries, key=json.dumps), encode_value(table.default)]
@@ -124,7 +124,7 @@ def decode_costs(stored: dict[str, Any]) -> Costs:
                 costs.append(Distance(*attributes, **dict(named)))
             case {"table": fields}:
                 entries, default = decode_value(fields)
-                costs.append(CostTable(dict(entries), default))
+                costs.append(CostTable({label_key(key): cost for key, cost in entries}, default))
             case number:
                 costs.append(decode_value(number))
     return Costs(*costs, edge_rev=stored.get("edge_rev"), name=stored["name"])

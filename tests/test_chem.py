@@ -218,6 +218,14 @@ def test_a_molecule_comes_back_from_its_graph(smiles):
     assert Chem.MolToSmiles(chem.to_mol(gmatch.to_networkx(molecule))) == Chem.MolToSmiles(molecule)
 
 
+@pytest.mark.parametrize("target", ["c1cnccn1", "c1ccc2nccnc2c1", "O=c1[nH]c2ccccc2[nH]c1=O"])
+def test_hydrogens_from_before_an_edit_leave_a_ring_aromatic(target):
+    graph = gmatch.to_networkx(Chem.MolFromSmiles(target))
+    nitrogens = [node for node, label in graph.nodes(data="label") if label == "N"]
+    nx.set_node_attributes(graph, dict.fromkeys(nitrogens, int("H" not in target)), "hydrogens")
+    assert Chem.MolToSmiles(chem.to_mol(graph)) == Chem.CanonSmiles(target)
+
+
 def test_an_edited_graph_is_the_other_molecule():
     for pair in random.Random(0).sample(list(itertools.permutations(DRUGS, 2)), 20):
         g, h = (gmatch.to_networkx(Chem.MolFromSmiles(each)) for each in pair)

@@ -91,11 +91,19 @@ def test_the_scores():
         ('(a / x :r "a")', "(a / x :r a)", 1),
         ("(a / x :r (b / y))", "(b / y :r-of (a / x))", 1),
         ("(a / x :consist-of (b / y))", "(b / y :consist-of-of (a / x))", 1),
+        ("(a / x :ARG0-OF (b / y))", "(a / x :ARG0-of (b / y))", 0),
+        ("(a / x :Consist-of (b / y))", "(a / x :consist-of (b / y))", 0),
     ],
 )
 def test_how_penman_is_read(first, second, missed):
     score = gmatch.smatch(first, second)
     assert score.sizes == (score.matched + missed,) * 2
+
+
+@pytest.mark.parametrize("role", [":consist-of", ":prep-on-behalf-of", ":prep-out-of", ":ARG0-of"])
+def test_a_decoded_graph_agrees_with_its_text(role):
+    text = f"(a / x {role} (b / y))"
+    assert gmatch.smatch(penman.decode(text), text).f1 == 1
 
 
 def test_a_corpus_pools_its_triples():

@@ -66,6 +66,26 @@ def to_mol(graph: nx.Graph) -> Mol:
             begin, end = end, begin
         molecule.AddBond(begin, end, _BOND_TYPES["single" if label == "aromatic" else label])
     hydrogens = {index[node]: graph.nodes[node].get("hydrogens") or 0 for node in nodes}
+    found = _finished(molecule, aromatic, hydrogens, nodes)
+    if not _is_aromatic(found, aromatic):
+        # An atom that an edit kept has its old count, as pyrrole's nitrogen has in pyrazine.
+        guesses = (dict.fromkeys(hydrogens, count) for count in (0, 1))
+        afresh = (_finished(molecule, aromatic, guess, nodes) for guess in guesses)
+        found = next((each for each in afresh if _is_aromatic(each, aromatic)), found)
+    if graph.name:
+        found.SetProp("_Name", str(graph.name))
+    return found
+
+
+def _is_aromatic(molecule: Mol, aromatic: nx.Graph) -> bool:
+    return all(molecule.GetBondBetweenAtoms(u, v).GetIsAromatic() for u, v in aromatic.edges)
+
+
+def _finished(
+    draft: Mol, aromatic: nx.Graph, hydrogens: dict[int, int], nodes: list[Hashable]
+) -> Mol:
+    """A kekulised and sanitised copy."""
+    molecule = Chem.RWMol(draft)
     _kekulise(molecule, aromatic, hydrogens, nodes)
     with rdBase.BlockLogs():
         try:
@@ -76,8 +96,6 @@ def to_mol(graph: nx.Graph) -> Mol:
                 f"the node {nodes[atom.GetIdx()]!r} has too many bonds for {atom.GetSymbol()} "
                 f"with the charge {atom.GetFormalCharge()}"
             ) from None
-    if graph.name:
-        molecule.SetProp("_Name", str(graph.name))
     return molecule.GetMol()
 
 

@@ -12,6 +12,8 @@ from gmatch.meaning.triples import INSTANCE, Triple
 _TOKENS = re.compile(r'#[^\r\n]*|"(?:[^"\\\r\n]|\\.)*+"|[()]|[^\s()"]+|"')
 _ID = re.compile(r"::id[ \t]+(\S+)")
 _MOST_DEPTH = 200
+#: AMR's roles that only look inverted.
+_UNINVERTED = frozenset([":consist-of", ":prep-on-behalf-of", ":prep-out-of"])
 
 
 class PenmanRecord(NamedTuple):
@@ -87,9 +89,18 @@ def graph_triples(graph: Any) -> list[Triple]:
         if target is None:
             lack = "concept" if role == INSTANCE else f"target for {role}"
             raise ValueError(f"the variable {source!r} has no {lack}")
-        is_variable = role != INSTANCE and target in variables
-        triples.append((source, role.lower(), target if is_variable else _constant(target)))
+        if role != INSTANCE and target in variables:
+            triples.append(_upright(source, role.lower(), target))
+        else:
+            triples.append((source, role.lower(), _constant(target)))
     return triples
+
+
+def _upright(source: str, role: str, target: str) -> Triple:
+    """The parser overlooks ":ARG0-OF", and by default takes ":consist-of" for an inverse."""
+    if role.endswith("-of") and role not in _UNINVERTED:
+        return target, role.removesuffix("-of"), source
+    return (target, f"{role}-of", source) if f"{role}-of" in _UNINVERTED else (source, role, target)
 
 
 def _constant(value: object) -> str:

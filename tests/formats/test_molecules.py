@@ -31,6 +31,11 @@ LAYOUTS = [
     ("m.smi", 'OCCO 1,2-diol\nCC "a\n', [("1,2-diol", "OCCO"), ('"a', "CC")]),
     ("m.smi", "1,2-diol OCCO\nCC\n", [("1,2-diol", "OCCO"), ("m:1", "CC")]),
     ("m.smi", "C1 CCO\nC2 CCN\n", [("C1", "CCO"), ("C2", "CCN")]),
+    (
+        "m.smi",
+        "acetic acid CC(=O)O\nvitamin C OCC=O\nethanol CCO\n",
+        [("acetic acid", "CCOO"), ("vitamin C", "OCCO"), ("ethanol", "CCO")],
+    ),
     ("m.smi", "methane C\nwater O\n", [("methane", "C"), ("water", "O")]),
     ("m.smi", "C B\nO vitamin C\n", [("B", "C"), ("vitamin C", "O")]),
     ("m.smi", "CCO CCC\nCCN CCCC\n", [("CCC", "CCO"), ("CCCC", "CCN")]),
@@ -194,3 +199,10 @@ def test_streaming_keeps_the_limit_for_lines_and_other_formats(tmp_path, monkeyp
 
 def test_padding_is_no_part_of_a_property(read):
     assert read("m.sdf", SDF.replace("\n", " \n"))[0].graph == {"name": "g", "activity": "007"}
+
+
+def test_an_r_group_is_one_label_in_every_format(tmp_path):
+    (tmp_path / "m.smi").write_text("*CO\n")
+    (tmp_path / "m.sdf").write_text(Chem.MolToMolBlock(Chem.MolFromSmiles("*CO")) + "$$$$\n")
+    found = [atoms(gmatch.read_graphs(tmp_path / name)[0]) for name in ("m.smi", "m.sdf")]
+    assert found == ["*CO", "*CO"]

@@ -144,3 +144,14 @@ def test_only_the_chosen_fields_change_and_tables_can_be_left_out():
 def test_bad_input(labels, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         fit_costs(labels, **options)
+
+
+def test_costs_fitted_on_one_hot_rows_can_be_read_and_stored(tmp_path):
+    graphs = [nx.path_graph(size) for size in (2, 3, 2, 3)]
+    for at, graph in enumerate(graphs):
+        nx.set_node_attributes(graph, [[1, 0], [0, 1]][at // 2], "x")
+    labels = gmatch.label_pairs(graphs, node_label="x", costs=gmatch.Costs(node_sub=0.5))
+    costs = fit_costs(labels, rounds=2)
+    assert "([1, 0], [0, 1]): " in repr(costs.node_sub)
+    gmatch.label_pairs(graphs, node_label="x", costs=costs, out=tmp_path / "labels")
+    assert gmatch.PairSet.load(tmp_path / "labels").costs == costs

@@ -180,6 +180,7 @@ def test_a_list_of_attributes_as_the_label():
         ({"node_labels": None}, "both or neither"),
         ({"node_label": "atom"}, "no node has the attribute 'atom'"),
         ({"strength": 0}, "strength must be a positive"),
+        ({"strength": torch.ones(2)}, r"strength must be one number, but has the shape \[2\]"),
         ({"method": "learned"}, "unknown method 'learned'"),
         ({"targets": graphs(1, [4], nx.MultiGraph)}, r"targets\[0\] has parallel edges"),
         ({"targets": graphs(1, [4], nx.DiGraph), "costs": gmatch.Costs(edge_rev=1)}, "edge_rev"),

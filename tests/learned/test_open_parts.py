@@ -163,3 +163,8 @@ def test_loose_labels_warn_unless_a_target_is_chosen():
         plain = train(exact, epochs=1)
     losses = [model.history["training_loss"] for model in (warned, interval, upper, plain)]
     assert losses[0] == losses[1] != losses[2] == losses[3]
+
+
+def test_the_class_of_a_loss_is_no_loss():
+    with pytest.raises(TypeError, match=r"as in L1Loss\(\)"):
+        train(gmatch.label_pairs(gmatch.generate.trees(3, nodes=4)), loss=nn.L1Loss)

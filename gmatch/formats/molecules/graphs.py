@@ -20,9 +20,8 @@ def molecule_graph(molecule: Mol) -> nx.Graph:
     for index in range(molecule.GetNumAtoms()):
         atom = molecule.GetAtomWithIdx(index)
         charge, is_aromatic = atom.GetFormalCharge(), atom.GetIsAromatic()
-        graph.add_node(
-            index, label=(symbol := atom.GetSymbol()), charge=charge, aromatic=is_aromatic
-        )
+        symbol = atom.GetSymbol() if atom.GetAtomicNum() else "*"  # An SDF calls it R, or R1.
+        graph.add_node(index, label=symbol, charge=charge, aromatic=is_aromatic)
         # The bonds do not say which atoms of an aromatic ring these are on: it is the tautomer.
         if is_aromatic and (symbol != "C" or charge) and (hydrogens := _hydrogens(atom)):
             graph.nodes[index]["hydrogens"] = hydrogens

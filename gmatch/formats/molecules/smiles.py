@@ -148,6 +148,9 @@ def _layout_of(source: Source, separator: str | None, sample: list[list[str]]) -
 def _columns_by_content(sample: list[list[str]], separator: str | None) -> list[int]:
     found = {place: _resemblances(sample, place) for place in [*range(len(sample[0])), -1]}
     telling = [place for place in range(len(sample[0])) if _are_telling(sample, place)]
+    is_name_first = separator is None and not max(found[0]) and len(set(map(len, sample))) > 1
+    if is_name_first and min(found[-1]) >= Resemblance.POSSIBLE:
+        return [-1]  # Names of unequal length put the SMILES in several columns.
     if len(telling) > 1:
         return telling
     if separator is None and min(found[0]) >= Resemblance.POSSIBLE:

@@ -88,6 +88,8 @@ def ged_loss(
     """
     graphs, threads = graph_list(targets, "targets"), thread_count(n_jobs)
     methods = _methods(method, Options(effort=effort, timeout=timeout, seed=seed))
+    if isinstance(strength, Tensor) and strength.numel() != 1:
+        raise ValueError(f"strength must be one number, but has the shape {[*strength.shape]}")
     if strength is not None:
         check_positive(strength=strength.item() if isinstance(strength, Tensor) else strength)
     mask = _checked_mask(nodes, edges, mask, len(graphs))

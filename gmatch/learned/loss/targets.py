@@ -10,7 +10,7 @@ import numpy as np
 
 from gmatch.arrays import FloatMatrix, Ints, run_of_item
 from gmatch.costs import Costs
-from gmatch.labels import ID, MISSING, Label, label_key, label_names
+from gmatch.labels import ID, MISSING, Label, label_key, label_names, label_of_key
 from gmatch.packing.collection import Packed
 from gmatch.packing.comparison import check_comparable
 from gmatch.packing.graphs import pack
@@ -101,7 +101,7 @@ def _checked_values(vocabulary: Vocabulary, theirs: Kinds) -> list[Any]:
         if key is MISSING:
             raise ValueError(f"a target has a {element} without the attribute {label!r}")
         if key not in known:
-            shown = list(key[1:]) if isinstance(key, tuple) and key[:1] == (list,) else key
+            shown = label_of_key(key)
             raise ValueError(
                 f"a target has the {element} label {shown!r}, which {element}_labels does not "
                 f"list: {values!r:.200}"

@@ -82,6 +82,8 @@ def choose_losses(
             raise ValueError(
                 f"loss must be the name of a loss, a function, or a list of those, not {loss!r}"
             )
+        for name in (each.__name__ for each in names if isinstance(each, type)):
+            raise TypeError(f"the loss {name} is a class; pass an instance, as in {name}()")
         if "edit_cost" in names and not kind.reads_gains:
             raise ValueError('the loss "edit_cost" is for the matchers "unrolled" and "belief"')
         if "gap" in names and not kind.has_bound:
