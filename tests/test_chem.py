@@ -307,8 +307,11 @@ def test_the_command_writes_the_columns_of_myopic_mces(table, text):
     assert without_seconds(Path("out.csv").read_text())[1] == ("1-2", "28.0", "1")
 
 
-def test_a_header_may_put_the_columns_in_another_order(table):
-    table("SMILES A,SMILES B,pair\nCCO,CC=O,x\n")
+@pytest.mark.parametrize(
+    "text", ["SMILES A,SMILES B,pair\nCCO,CC=O,x", "name1,smiles1,name2,smiles2,id\na,CCO,b,CC=O,x"]
+)
+def test_a_header_may_put_the_columns_in_another_order(table, text):
+    table(text)
     assert without_seconds(run("mces pairs.csv").stdout) == [("x", "1.0", "1")]
 
 
@@ -336,3 +339,13 @@ def test_the_command_names_a_bad_row_and_loses_nothing(table, text, words):
     assert words in result.stderr
     assert without_seconds(result.stdout) == [("a", "0.0", "1")]
     assert "overwrite" in run("mces pairs.csv pairs.csv", 2).stderr
+
+
+def test_a_molecule_is_one_graph_whether_or_not_a_hydrogen_defines_its_stereo():
+    drawn, plain = (
+        Chem.MolFromSmiles(f"{start}C(=N)N(C)C") for start in ("[H]/N=C(/N)N", "N=C(N)N")
+    )
+    assert drawn.GetNumAtoms() == plain.GetNumAtoms() + 1
+    assert gmatch.ged(*map(gmatch.to_networkx, (drawn, plain)), node_label="label") == 0
+    assert len(gmatch.to_networkx(Chem.AddHs(drawn))) == 20
+    assert len(gmatch.to_networkx(Chem.MolFromSmiles("[2H]/N=C/C"))) == 4

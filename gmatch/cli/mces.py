@@ -29,6 +29,7 @@ _EXACT, _ABOVE_THRESHOLD, _TIMED_OUT = 1, 2, 5
 _PAIRS_AT_ONCE = 500
 #: Ids are keys in a pipeline, so only one that a spreadsheet would run is changed.
 _BEFORE_FORMULA = re.compile(r'(^|(?<=;))(?=[\s"]*[-=+@])(?![-+]?[0-9.]+$)')
+_ID_TITLE = re.compile(r"id|index|pair\W?_?(id)?", re.IGNORECASE)
 _TITLE = re.compile("smi|mol|struct|query|target|first|second", re.IGNORECASE)
 
 
@@ -124,5 +125,6 @@ def _titled_columns(cells: list[str]) -> list[int]:
         return []
     smiles = [at for at, cell in enumerate(cells) if "smi" in cell.lower()]
     if len(smiles) == 2:
-        return [min({0, 1, 2} - {*smiles}), *smiles]
+        rest = [at for at in range(len(cells)) if at not in smiles]
+        return [next((at for at in rest if _ID_TITLE.fullmatch(cells[at])), rest[0]), *smiles]
     return [0, 1, 2] if all(map(_TITLE.search, cells[1:3])) else []

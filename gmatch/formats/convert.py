@@ -6,7 +6,7 @@ from typing import Any
 
 import networkx as nx
 
-from gmatch.formats.molecules.graphs import molecule_graph
+from gmatch.formats.molecules.graphs import molecule_graph, stereo_hydrogens
 from gmatch.geometric import from_data, is_data
 
 
@@ -25,14 +25,15 @@ def to_networkx(
     undirected if every edge is there both ways, with equal attributes.
 
     Args:
-        source: One molecule, which is taken with the atoms that it has, or one `Data`.
+        source: One molecule, or one `Data`. A molecule keeps its hydrogens, unless they are only
+            those that RDKit leaves to define the stereo of a double bond.
         node_attrs: Attributes of a `Data` that have a row for each node. The others are placed by
             their names and lengths.
         edge_attrs: Likewise, those with a row for each column of `edge_index`.
         graph_attrs: Likewise, those of the whole graph.
 
     Returns:
-        A new graph, with its nodes numbered from 0 in the order of `source`.
+        A new graph, with its nodes numbered as in `source`.
 
     Raises:
         TypeError: `source` is neither, or is a `Batch` of several graphs.
@@ -47,7 +48,9 @@ def to_networkx(
     """
     chem = sys.modules.get("rdkit.Chem")  # Whoever has a molecule has imported it.
     if chem is not None and isinstance(source, chem.Mol):
-        return molecule_graph(source)
+        graph = molecule_graph(source)
+        graph.remove_nodes_from(stereo_hydrogens(source))
+        return graph
     if is_data(source):
         named = {"node": node_attrs, "edge": edge_attrs, "graph": graph_attrs}
         return from_data(source, _stated_owners(source, named))

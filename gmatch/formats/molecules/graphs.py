@@ -31,6 +31,18 @@ def molecule_graph(molecule: Mol) -> nx.Graph:
     return graph
 
 
+def stereo_hydrogens(molecule: Mol) -> list[int]:
+    """The hydrogens that RDKit's parsers keep to define a double bond, if there are no others."""
+    if molecule.GetNumHeavyAtoms() == molecule.GetNumAtoms():
+        return []
+    chem = require("rdkit.Chem", "rdkit")
+    with require("rdkit.rdBase", "rdkit").BlockLogs():
+        if chem.RemoveHs(molecule, sanitize=False).GetNumAtoms() < molecule.GetNumAtoms():
+            return []
+    found = molecule.GetSubstructMatches(chem.MolFromSmarts("[#1;D1;+0]-[!#1;!#0]=*"))
+    return sorted({h for h, *_ in found if not molecule.GetAtomWithIdx(h).GetIsotope()})
+
+
 def _hydrogens(atom: Any) -> int:
     """A molecule that was never sanitised knows only those that were written."""
     return atom.GetNumExplicitHs() if atom.NeedsUpdatePropertyCache() else atom.GetTotalNumHs()
