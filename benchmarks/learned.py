@@ -1,6 +1,6 @@
 """Accuracy and speed of the learned models. Each command prints Markdown rows.
 
-python -m benchmarks.learned FOLDER aids700    the published protocol, "gdn" and "simgnn"
+python -m benchmarks.learned FOLDER aids700    the published protocol
 python -m benchmarks.learned FOLDER maps       the maps of "gdn" on aids700, beside classical ones
 python -m benchmarks.learned FOLDER larger     aids30 and pref_att [--relabelled DIR]
 python -m benchmarks.learned FOLDER table      every matcher and encoder at one short budget
@@ -28,6 +28,7 @@ ROUNDS = {"matcher_options": {"rounds": 6}, "batch_size": 64}
 HEADLINES = {
     "gdn": {"epochs": 40},
     "gdn, 6 rounds": {**ROUNDS, "loss": "similarity", "epochs": 6},
+    "unrolled": {"matcher": "unrolled", "loss": ["mse", "gap"], "batch_size": 64, "epochs": 1},
     "simgnn": {"matcher": "simgnn", "epochs": 30},
 }
 MAPPERS = {
@@ -45,7 +46,7 @@ GDN_VARIANTS = [
     {"solver": "chamfer"},
 ]
 TABLE = {
-    **{name: {"matcher": name} for name in MATCHERS if name != "belief"},
+    **{name: {"matcher": name} for name in MATCHERS if name not in ("belief", "unrolled")},
     "belief": {"matcher": "belief", "max_seconds": 60},
     "consensus, mse alone": {"matcher": "consensus", "loss": "mse"},
     "consensus, softmax": {"matcher": "consensus", "matcher_options": {"normalize": "softmax"}},

@@ -20,7 +20,7 @@ EFFORTS = 0, 0.1, 0.3, 1, 3, 10
 CLASSICAL = {
     "bipartite, linear fit": [estimators.ESTIMATORS["bipartite, linear fit"]],
     "local, fitted offset": list(map(estimators.local_with_offset, (0.03, 0.1, 0.2, 0.4, 1, 3))),
-    "hand-set rounds, linear fit": list(map(estimators.rounds_with_fit, (4, 16, 48, 128, 400))),
+    "hand-set rounds, linear fit": list(map(estimators.rounds_with_fit, (4, 12, 40, 120, 400))),
 }
 
 
@@ -89,7 +89,9 @@ def speed(folder):
         suite = Suite(folder, name)
         for effort, count in (0, 140), (None, 50):
             graphs = suite.graphs[:count]
-            run = partial(gmatch.pairwise, graphs, method="learned", effort=effort, n_jobs=1)
+            run = partial(
+                gmatch.pairwise, graphs, method="learned", effort=effort, n_jobs=1, progress=False
+            )
             ratios = []
             for _ in range(5):
                 start = time.process_time()

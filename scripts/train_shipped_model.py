@@ -2,7 +2,7 @@
 
     python scripts/train_shipped_model.py [--out FILE] [--checkpoint FILE]
 
-Every random choice is seeded, and it runs on one thread, in about a quarter of an hour.
+Every random choice is seeded, and it runs on one thread, in about half an hour.
 """
 
 import argparse

@@ -80,7 +80,7 @@ def rounds_with_fit(rounds: int) -> Estimator:
 ESTIMATORS: dict[str, Estimator] = {
     "bipartite, linear fit": Estimator(_bipartite_bounds, least_squares),
     "local at effort 0.1, fitted offset": local_with_offset(0.1),
-    "16 hand-set rounds, linear fit": rounds_with_fit(16),
+    "12 hand-set rounds, linear fit": rounds_with_fit(12),
 }
 
 

@@ -63,11 +63,10 @@ def test_the_relaxation_prices_maps_and_any_multipliers_bound_them(kind, costs):
     graphs = [molecule(size, size, kind) for size in (4, 7, 6)]
     first, second = np.array(list(itertools.permutations(range(3), 2))).T
     lp = relaxations_of(Comparison.of(graphs, graphs, "atom", "bond", costs).parts(first, second))
-    matching, distances, sizes = torch.zeros_like(lp.pair_weight), [], []
+    matching, distances = torch.zeros_like(lp.pair_weight), []
     for row, (a, b) in enumerate(zip(first, second, strict=True)):
         found = gmatch.match(graphs[a], graphs[b], "exact", costs=costs, **LABELS)
         distances.append(found.distance)
-        sizes.append(sorted([len(graphs[a]), len(graphs[b])]))
         for u, v in found.mapping.items():
             place = list(graphs[a]).index(u), list(graphs[b]).index(v)
             matching[row][place[::-1] if lp.turned[row] else place] = 1
@@ -75,7 +74,7 @@ def test_the_relaxation_prices_maps_and_any_multipliers_bound_them(kind, costs):
         lp.base - lp.unit * expected_gain(lp, matching), distances, atol=1e-4
     )
     for multiplier in lp.multiplier, 0 * lp.multiplier, torch.randn_like(lp.multiplier):
-        lower = lp.base - lp.unit * certified_gain(lp, multiplier, *torch.tensor(sizes).T)
+        lower = lp.base - lp.unit * certified_gain(lp, multiplier, torch.randn_like(lp.column_dual))
         assert (lower.numpy() <= np.array(distances) + 1e-4).all()
 
 
@@ -85,8 +84,8 @@ def test_the_bounds_gradient_is_that_of_finite_differences():
     lp = relaxations_of(comparison.parts(np.array([0]), np.array([1])))
     lp = lp._replace(pair_weight=lp.pair_weight.double(), link_weight=lp.link_weight.double())
     multiplier = (0.05 + 0.3 * torch.rand(lp.multiplier.shape).double()).requires_grad_()
-    sizes = torch.tensor([[4], [5]])
-    assert torch.autograd.gradcheck(lambda each: certified_gain(lp, each, *sizes), multiplier)
+    price = torch.rand(lp.column_dual.shape).double().requires_grad_()
+    assert torch.autograd.gradcheck(lambda *point: certified_gain(lp, *point), (multiplier, price))
 
 
 def test_without_labels_it_learns_tighter_bounds_and_an_estimate():

@@ -132,6 +132,37 @@ def _adopt_duals(lp: Relaxation, certifier: Certifier, columns: int) -> None:
 
 @stage
 @allocating_step
+def certify_quickly(problem: Problem, lp: Relaxation, grid: Grid, certifier: Certifier) -> None:
+    """Lower the bound of a dense relaxation with nothing placed, by its own prices.
+
+    Any prices bound the assignment, so none is solved. They are only lowered as far as they can be.
+    """
+    (n, m), matrix, fineness = problem.node_gain.shape, certifier.matrix, certifier.ledger.fineness
+    score, price, lowered = ints(len(lp.x), 0), certifier.state.price, ints(m, 0)
+    pay_dense(lp, grid, certifier.ledger, score)
+    ceiling = _fill_matrix(problem, lp, certifier, score)[1]
+    if ceiling == SATURATED:
+        certifier.level = float(NO_BOUND)
+        return
+    for column in range(m):
+        price[column] = whole(lp.column_dual[column], lp.scale * fineness, ceiling)
+    total = 0
+    for row in range(n):
+        profit, scores = 0, matrix[row]
+        for column in range(m):
+            profit = max(profit, scores[column] - price[column])
+        for column in range(m):
+            lowered[column] = max(lowered[column], scores[column] - profit)
+        total += profit
+    for column in range(m):
+        total = min(total + lowered[column], SATURATED)
+    if total < SATURATED:
+        lp.bound = min(lp.bound, total // fineness)
+    certifier.level = total / fineness if total < SATURATED else float(NO_BOUND)
+
+
+@stage
+@allocating_step
 def certify(
     problem: Problem, lp: Relaxation, grid: Grid, certifier: Certifier, cutoff: int, budget: Budget
 ) -> None:

@@ -23,7 +23,7 @@ from gmatch.classical.heuristics.annealing import new_walk
 from gmatch.classical.heuristics.bipartite import bipartite_bound
 from gmatch.classical.jit import LANES, allocating_step, kernel, record, stage, step
 from gmatch.classical.lagrangian.branching import search_branches
-from gmatch.classical.lagrangian.certificate import certify
+from gmatch.classical.lagrangian.certificate import certify, certify_quickly
 from gmatch.classical.lagrangian.grid import list_links
 from gmatch.classical.lagrangian.rounding import polish, round_off
 from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
@@ -39,8 +39,6 @@ from gmatch.classical.unrolled.weights import WIDTH, MatcherWeights
 #: A record of a search: the review's inputs, and the unit of its output.
 REVIEW_INPUTS = 2 * LANES
 RECORD_WIDTH = REVIEW_INPUTS + 1
-#: The search's work at an effort of 1: so much, and so much more for each variable.
-BASE_WORK, WORK_PER_VARIABLE = 1.2e5, 380.0
 #: In edge gains, for each node and edge.
 _WIDE_GAP = 0.2
 
@@ -63,6 +61,12 @@ class Guidance:
     estimate: Floats
     #: For training the review: a row for each pair, or none.
     records: FloatMatrix
+
+
+@step
+def _default_work(size: int) -> float:
+    """Larger relaxations need more rounds, as well as dearer ones."""
+    return 1.5e5 + size * min(5.3 * math.sqrt(size), 450.0)
 
 
 @step
@@ -90,12 +94,14 @@ def _search_on(
     budget: Budget,
 ) -> int:
     """Go on from the network's point, and then with all the engine's searches. Returns a bound."""
-    search, bound = setting.search, setting.search.stack[0].bound
+    search, lp = setting.search, setting.search.stack[0]
     walk = new_walk(problem, seed, budget)
     list_links(problem, search.grid, budget)
-    polish(problem, search.stack[0], walk, best, budget)
+    polish(problem, lp, walk, best, budget)
+    if lp.bound >= best.cutoff and not expired(budget):
+        certify(problem, lp, search.grid, search.certifier, best.cutoff, budget)
+    bound = lp.bound
     if bound >= best.cutoff and not _suits_tree(problem) and may_continue(budget, limit):
-        certify(problem, search.stack[0], search.grid, search.certifier, best.cutoff, budget)
         twins = twin_rings(problem.rows), twin_rings(problem.columns)
         until = min(limit, int(first_turn(problem)))
         bound = search_branches(problem, search, twins, walk, best, budget, until)
@@ -192,20 +198,22 @@ def _answer(
     inputs = run_rounds(setting, guidance.weights, ours, theirs, budget)
     if expired(budget):
         return NO_BOUND, np.nan
-    lp.bound = NO_BOUND - 1  # So that the certificate starts from the rounds' own duals.
-    certify(problem, lp, search.grid, search.certifier, NO_BOUND, budget)
+    certify_quickly(problem, lp, search.grid, search.certifier)
     if expired(budget) or search.certifier.level >= NO_BOUND:
         return lp.bound, np.nan
     guess = estimate_gain(setting, guidance.weights, ours, theirs, inputs)
-    bound, level = lp.bound, search.certifier.level / lp.scale
+    level = search.certifier.level / lp.scale
 
     decode(setting, search.certifier.guess, budget)
     offer(problem, search.certifier.guess, best)
+    if limits.threshold < np.inf and lp.bound >= best.cutoff:
+        certify(problem, lp, search.grid, search.certifier, NO_BOUND, budget)
+    bound = lp.bound
     if bound - best.gain > _WIDE_GAP * setting.scale * (n + search.grid.rows.count):
         # Hubs and dense graphs can throw the learned steps, and the estimate with them.
         bound = min(bound, bipartite_bound(batch, ends[0], ends[1], budget))
         guess = np.nan if bound < min(lp.bound, guess * setting.scale) else guess
-    work = limits.effort * (BASE_WORK + WORK_PER_VARIABLE * relaxed_size(problem))
+    work = limits.effort * _default_work(relaxed_size(problem))
     work += guidance.base + guidance.per_variable * relaxed_size(problem)
     if work > 0 and bound >= best.cutoff:
         limit = budget.spent[0] + int(min(work, UNLIMITED / 2))

@@ -13,7 +13,6 @@ from gmatch.classical.unrolled.layers import SQUARINGS
 from gmatch.classical.unrolled.start import LEAST_INSERTION, SINKHORN_ITERATIONS
 from gmatch.classical.unrolled.weights import AS_HEAD, AS_SITE, AS_TAIL, LIKENESS, READINGS
 from gmatch.learned.inputs.relaxations import Relaxations
-from gmatch.learned.plans.assignment import cheapest_partners
 from gmatch.learned.plans.scaling import scale_in_turn
 
 
@@ -128,18 +127,15 @@ def run_rounds(
     return point, torch.stack(readings[::-1], 1)
 
 
-def certified_gain(lp: Relaxations, multiplier: Tensor, n: Tensor, m: Tensor) -> Tensor:
-    """The bound that the multipliers give. Its gradient holds the best assignment fixed."""
+def certified_gain(lp: Relaxations, multiplier: Tensor, price: Tensor) -> Tensor:
+    """The bound that these multipliers and prices of the columns give."""
     multiplier = multiplier.relu().minimum(lp.link_weight.amax(1, keepdim=True).relu())
     halves = (lp.link_weight - _price(lp, multiplier)).relu() / 2
     paid = multiplier.scatter_add(1, lp.link_slots[:, ::2].flatten(1), halves.repeat(1, 2))
     scores = (lp.pair_weight + _income(lp, paid)).relu()
-    partners = cheapest_partners(-scores, n, m)
-    return (
-        (scores.gather(2, partners.clamp(min=0)[..., None])[..., 0] * (partners >= 0))
-        .double()
-        .sum(1)
-    )
+    profit = (scores - price.relu()[:, None]).amax(2).relu()
+    lowered = (scores - profit[..., None]).amax(1).relu()
+    return profit.double().sum(1) + lowered.double().sum(1)
 
 
 def expected_gain(lp: Relaxations, shares: Tensor) -> Tensor:

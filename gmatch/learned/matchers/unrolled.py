@@ -71,7 +71,7 @@ class Unrolled(Matcher):
     }
     default_losses = ("huber", "gap")
     default_epochs = 2
-    default_batch_size = 12
+    default_batch_size = 16
     default_learning_rate = 0.004
     format_version = 2
     symmetric = True
@@ -81,7 +81,7 @@ class Unrolled(Matcher):
     reads_gains = True
     read_gains = staticmethod(relaxations_of)
 
-    def __init__(self, context: Context, *, rounds: int = 16) -> None:
+    def __init__(self, context: Context, *, rounds: int = 12) -> None:
         super().__init__()
         check_counts(2 * READINGS - 1, rounds=rounds)
         self.project = nn.Linear(sum(context.widths), WIDTH)
@@ -115,7 +115,7 @@ class Unrolled(Matcher):
         schedule = soft_exp(logs).unflatten(1, (-1, LANES))
         point = start_point(lp, ours, theirs, schedule[:, 0])
         point, readings = run_rounds(lp, point, schedule[:, 1:], is_late)
-        level = certified_gain(lp, point.multiplier, n, graphs.sizes[columns])
+        level = certified_gain(lp, point.multiplier, point.column_dual)
 
         size = ((n + graphs.edge_counts[rows] / 2) / PER_SIZE).clamp(min=1 / PER_SIZE)
         sums = _sums(lp, readings, level, n, point.x, part(ours, SUMMARY), part(theirs, SUMMARY))

@@ -19,7 +19,7 @@ def _real_nodes(costs: Blocks, n: Tensor, m: Tensor) -> tuple[Tensor, Tensor]:
     return rows < n[:, None], columns < m[:, None]
 
 
-def cheapest_partners(costs: Tensor, n: Tensor, m: Tensor) -> Tensor:
+def _partners(costs: Tensor, n: Tensor, m: Tensor) -> Tensor:
     """[batch, rows]: each row's column in the cheapest assignment of min(n, m) pairs, or -1."""
     # Costs that are not finite show in the value, where training looks for them.
     matrices = costs.detach().nan_to_num().cpu().double().numpy()
@@ -34,7 +34,7 @@ def hard_assignment(costs: Blocks, n: Tensor, m: Tensor, *, cropped: bool) -> tu
     """The least cost of each Riesen-Bunke matrix, with its 0/1 plan: Sinkhorn's limit at λ = 0."""
     rows, columns = _real_nodes(costs, n, m)
     extra = (costs.substitute - costs.delete[:, :, None] - costs.insert[:, None]).detach()
-    partners = cheapest_partners(extra if cropped else extra.clamp(max=0), n, m)
+    partners = _partners(extra if cropped else extra.clamp(max=0), n, m)
     matched = partners[:, :, None] == torch.arange(columns.shape[1], device=n.device)
     if not cropped:
         matched &= extra < 0
@@ -82,7 +82,7 @@ def chamfer(costs: Blocks, n: Tensor, m: Tensor) -> Tensor:
 
 def round_plans(plan: Blocks, n: Tensor, m: Tensor) -> NDArray[np.int64]:
     """Pair after pair, the partner of each of the first graph's nodes, or -1."""
-    partners = cheapest_partners(-plan.substitute, n, m)
+    partners = _partners(-plan.substitute, n, m)
     both_unwanted = (plan.delete > 0.5) & (plan.insert.gather(1, partners.clamp(min=0)) > 0.5)
     return partners.masked_fill(both_unwanted, -1)[_real_nodes(plan, n, m)[0]].cpu().numpy()
 

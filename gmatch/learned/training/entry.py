@@ -98,7 +98,7 @@ def train(
             30 ("unrolled": 2, "belief": 1), or for a new model enough for 500 steps.
         max_seconds: Clock time for this call, after which only validation is finished.
         patience: Stop after this many epochs without a better validation loss.
-        batch_size: By default 128 ("unrolled": 12, "belief": 4). Batches of large graphs shrink,
+        batch_size: By default 128 ("unrolled": 16, "belief": 4). Batches of large graphs shrink,
             to bound memory.
         learning_rate: For AdamW. By default 0.005 ("unrolled": 0.004, "belief": 0.008), and a
             fifth of that with `base`. It falls to 0 over the run.
