@@ -21,7 +21,8 @@ from gmatch.pairs.labelling import label_pairs
 from gmatch.pairs.pairset import PairSet
 from gmatch.pairs.splits import split_graphs
 from gmatch.result import Match
-from gmatch.search.index import Index, Neighbors
+from gmatch.search.index import Index
+from gmatch.search.neighbors import NeighborPairs, Neighbors
 from gmatch.solving.solver import InexactWarning
 from gmatch.version import __version__
 
@@ -36,6 +37,7 @@ __all__ = [
     "Index",
     "InexactWarning",
     "Match",
+    "NeighborPairs",
     "Neighbors",
     "PairSet",
     "__version__",

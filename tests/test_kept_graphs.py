@@ -107,5 +107,5 @@ def test_read_only_arrays_need_no_other_kernels():
     index, buffers = gmatch.Index(graphs, node_label="label"), []
     stream = pickle.dumps(index, 5, buffer_callback=buffers.append)
     frozen = pickle.loads(stream, buffers=[bytes(each) for each in buffers])
-    assert not frozen._buckets[0].packed.arrays.neighbour.flags.writeable
+    assert not frozen._buckets[0].records.content.flags.writeable
     assert frozen.nearest(graphs[3], 4) == index.nearest(graphs[3], 4)

@@ -107,17 +107,25 @@ def read_graphs(
 
 
 def stream_graphs(
-    path: str | os.PathLike[str], format: str | None = None, options: ReadOptions = DEFAULTS
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    options: ReadOptions = DEFAULTS,
+    bare_molecules: bool = False,
 ) -> Iterator[nx.Graph]:
     """The graphs of `read_graphs` one at a time, with its errors as they are met.
 
     A file of molecules or of `t/v/e` text is read record by record, and may be of any size.
+    With `bare_molecules`, a file of SMILES or SDF gives a `BareMolecule` in place of each graph.
     """
-    return _graphs(path, format, options, may_stream=True)
+    return _graphs(path, format, options, may_stream=True, bare_molecules=bare_molecules)
 
 
 def _graphs(
-    path: str | os.PathLike[str], format: str | None, options: ReadOptions, may_stream: bool
+    path: str | os.PathLike[str],
+    format: str | None,
+    options: ReadOptions,
+    may_stream: bool,
+    bare_molecules: bool = False,
 ) -> Iterator[nx.Graph]:
     if format is not None and format not in FORMATS:
         raise ValueError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
@@ -131,6 +139,7 @@ def _graphs(
             raise source.error("unpack it first; only .gz and .xz files are read as they are")
         if options.node_table is None and (edges := edge_table_of(source)):
             source = Source(edges, replace(options, node_table=path))
+        source.yields_bare_molecules = bare_molecules
         graphs = read_file(source, format)
     else:
         raise FileNotFoundError(f"there is no file or folder at {path}")

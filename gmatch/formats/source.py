@@ -62,6 +62,8 @@ class Source:
     ) -> None:
         self.path, self.options, self.directed = path, options, options.directed
         self.is_streamed = is_streamed
+        #: Whether the readers of SMILES and SDF skip making graphs.
+        self.yields_bare_molecules = False
         self.compression = COMPRESSIONS.get(path.suffix.lower())
         inner = path.with_suffix("") if self.compression else path
         self.stem, self.suffix = inner.stem, inner.suffix.lower()

@@ -129,6 +129,12 @@ class Comparison:
         other._tables, other._batch = self.tables, batch
         return other
 
+    def with_right(self, right: Packed) -> "Comparison":
+        """The same tables, for other graphs on the right that have the very same classes."""
+        other = Comparison(self.left, right, self.costs, self.pinned, self.prices)
+        other._tables = self.tables
+        return other
+
     @property
     def tables(self) -> Tables:
         """One set for all the graphs."""

@@ -116,7 +116,7 @@ def pack(
     node_start, arc_start = _starts(listing.sizes), _starts(listing.degrees)
     arrays, edge_list = Graphs(node_start, node_kind, arc_start, edge_kind, listing.heads), None
     if listing.is_simple and not is_directed and (pins is None or pins.max(initial=0) == 0):
-        classes = _plain_classes(len(node_kinds.label), len(edge_kinds.label))
+        classes = plain_classes(len(node_kinds.label), len(edge_kinds.label))
         edge_counts = [(b - a) // 2 for a, b in pairwise(arc_start[node_start].tolist())]
     else:
         pins = np.zeros_like(node_kind) if pins is None else pins.clip(0)
@@ -141,7 +141,7 @@ def _starts(lengths: list[int]) -> Ints:
     return np.fromiter(accumulate(lengths, initial=0), np.int64, len(lengths) + 1)
 
 
-def _plain_classes(node_kinds: int, edge_kinds: int) -> ClassContents:
+def plain_classes(node_kinds: int, edge_kinds: int) -> ClassContents:
     """Every kind of node is a class, and every kind of edge a bundle."""
     is_small = node_kinds + edge_kinds < 100
     return (_small_plain_classes if is_small else _small_plain_classes.__wrapped__)(

@@ -20,7 +20,7 @@ from gmatch.packing.pricing import Pricing
 from gmatch.snapshots import Snapshot
 
 #: The label and the key of kind 0, which no element has.
-_BLANK = (NotImplemented, MISSING)
+BLANK = (NotImplemented, MISSING)
 #: Labels of these types are their own keys.
 _OWN_KEYS = frozenset([str, int, type(MISSING)])
 
@@ -112,7 +112,7 @@ def classify(
             else (np.unique(key, return_index=True)[1], key)
         )
         kinds.examples = [{}, *map(elements.__getitem__, firsts.tolist())]
-        kinds.keys = [_BLANK, *map(list(keys).__getitem__, key[firsts].tolist())]
+        kinds.keys = [BLANK, *map(list(keys).__getitem__, key[firsts].tolist())]
     elif vectors:
         firsts, kind = number_rows(np.column_stack([label, *vectors.values()]))
     else:
@@ -126,7 +126,7 @@ def _number_labels(
     pricing: Pricing, elements: list[Attributes], ids: Iterable[Hashable]
 ) -> tuple[list[Hashable], Ints]:
     if pricing.label is None:
-        return [_BLANK, MISSING][: 1 + bool(elements)], np.ones(len(elements), np.int64)
+        return [BLANK, MISSING][: 1 + bool(elements)], np.ones(len(elements), np.int64)
     numbers: dict[Any, int] = defaultdict(count(1).__next__)
     try:
         labels = (
@@ -138,13 +138,13 @@ def _number_labels(
     except TypeError:  # An unhashable label, or a graph class with mappings of its own.
         return _number_keys(pricing, read_labels(pricing.label, elements, ids))
     if _OWN_KEYS.issuperset(map(type, numbers)):
-        return [_BLANK, *numbers], found
+        return [BLANK, *numbers], found
     keys, number = _number_keys(pricing, numbers)
     return keys, number[found - 1]
 
 
 def _number_keys(pricing: Pricing, labels: Iterable[Any]) -> tuple[list[Hashable], Ints]:
-    keys = Numbering({_BLANK: 0})
+    keys = Numbering({BLANK: 0})
     found = np.fromiter(map(keys.__getitem__, map(label_key, labels)), np.int64)
     for key in keys:
         check_label(key, pricing.element, pricing.label)

@@ -16,11 +16,14 @@ _POLL = 0.1
 
 
 class Clock:
-    """Publishes the time to kernels. Leaving the context stops all that still read it."""
+    """Publishes the time to kernels. Leaving the context stops all that still read it.
 
-    def __init__(self, ticking: bool) -> None:
+    So does reaching `deadline`, which is a time on the clock `time.monotonic`.
+    """
+
+    def __init__(self, ticking: bool, deadline: float = np.inf) -> None:
         self.now = np.zeros(1)
-        self._ticking = ticking
+        self._ticking, self._deadline = ticking or deadline < np.inf, deadline
 
     def __enter__(self) -> "Clock":
         if self._ticking:
@@ -39,7 +42,8 @@ class Clock:
 
     def _tick(self, start: float) -> None:
         while not self._stopped.wait(TICK):
-            self.now[0] = time.monotonic() - start
+            now = time.monotonic()
+            self.now[0] = now - start if now < self._deadline else np.inf
 
 
 def run_on_threads(

@@ -1,76 +1,183 @@
-"""A collection cut into buckets, each with counts that bound a query's distance to all at once."""
+"""A collection cut into buckets: runs of graphs that share one numbering of their classes."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gmatch.arrays import Floats, Ints
-from gmatch.costs import Costs
+from gmatch.arrays import Bytes, Floats, Ints, run_starts, run_sums
 from gmatch.packing.collection import Packed
-from gmatch.packing.comparison import Comparison
+from gmatch.packing.prices import Prices
+from gmatch.packing.pricing import Pricing
+from gmatch.search.counts import Counts, Tally, new_counts, tally
+from gmatch.search.records import Records, decode_records, encode_records, joined_records, narrowed
+from gmatch.search.sketches import sketches_of
+from gmatch.search.vocabulary import Vocabulary, VocabularyMerger
 
+#: A bucket is also a shard: what one task of an executor searches.
+_MOST_GRAPHS = 1 << 17
 #: With numeric attributes every node is a class, and a query is priced against each of them.
 _MOST_CLASSES = 20_000
-_ROUNDING = 1e-9
+#: Sketching takes memory for every walk, so it is done for this many arcs at a time.
+_PIECE_ARCS = 100_000
+_PIECE_GRAPHS = 1024
+Piece = tuple[Packed, list[str]]
 
 
-class Bucket(NamedTuple):
-    positions: Ints
-    packed: Packed
-    insertion_costs: Floats
-    #: Sparse counts of nodes, and of arcs, with a row for each class and a column for each graph.
-    node_counts: Any
-    arc_counts: Any
+@dataclass(eq=False)
+class Bucket:
+    """Never changed. Its arrays may be a read-only map of a file."""
+
+    vocabulary: Vocabulary
+    #: No graph has more nodes, or more edges.
+    most: tuple[int, int]
+    records: Records
+    node_counts: Counts
+    arc_counts: Counts
+    sketches: NDArray[np.uint8]
+    name_start: np.ndarray
+    name_text: Bytes
+
+    def __len__(self) -> int:
+        return len(self.records.nodes)
+
+    @property
+    def class_count(self) -> int:
+        return len(self.node_counts.row) + len(self.arc_counts.row)
+
+    def name(self, graph: int) -> str:
+        text = self.name_text[self.name_start[graph] : self.name_start[graph + 1]]
+        return text.tobytes().decode("utf-8", "surrogatepass")
+
+    def unpack(self, graphs: Ints) -> Packed:
+        """With all of the bucket's classes, so that one set of tables serves any choice."""
+        arrays, (classes, *kinds, is_directed) = (
+            decode_records(self.records, graphs),
+            self.vocabulary,
+        )
+        sizes, arcs = np.diff(arrays.node_start), np.diff(arrays.arc_start[arrays.node_start])
+        return Packed(
+            arrays, classes, kinds[0], kinds[1], is_directed, sizes, arcs // 2, self.most, None
+        )
+
+    def pieces(self) -> Iterator[Piece]:
+        for start in range(0, len(self), _PIECE_GRAPHS):
+            graphs = np.arange(start, min(start + _PIECE_GRAPHS, len(self)))
+            yield self.unpack(graphs), list(map(self.name, graphs.tolist()))
+
+    @cached_property
+    def insertion_costs(self) -> Floats:
+        classes, node_kinds, edge_kinds, _ = self.vocabulary
+        node_cost, edge_cost = (Prices(kinds, kinds).insert for kinds in (node_kinds, edge_kinds))
+        bundle_cost = run_sums(edge_cost[classes.edge_kinds], classes.edge_start[::2])
+        class_cost = node_cost[classes.nodes[:, 0]] + bundle_cost[classes.nodes[:, 1]]
+        return self.node_counts.sums(class_cost) + self.arc_counts.sums(bundle_cost / 2)
 
 
-def split_into_buckets(packed: Packed, costs: Costs, positions: Ints) -> Iterator[Bucket]:
-    if packed.node_class_count + packed.bundle_count > _MOST_CLASSES and len(positions) > 1:
-        for half in np.array_split(np.arange(len(positions)), 2):
-            yield from split_into_buckets(packed.select(half), costs, positions[half])
-        return
-    arrays = packed.arrays
-    nodes = _counts(arrays.node_class, arrays.node_start, packed.node_class_count)
-    arcs = _counts(arrays.arc_class, arrays.arc_start[arrays.node_start], packed.bundle_count)
-    yield Bucket(
-        positions, packed, Comparison(packed, packed, costs).insertion_costs(), nodes, arcs
+class _Filling:
+    """A bucket that is still taking graphs."""
+
+    def __init__(self, pricings: tuple[Pricing, Pricing]) -> None:
+        self.merger, self.size, self._most = VocabularyMerger(pricings), 0, (1, 1)
+        self._records: list[Records] = []
+        self._tallies: tuple[list[Tally], list[Tally]] = [], []
+        self._sketches: list[NDArray[np.uint8]] = []
+        self._names: list[bytes] = []
+
+    def take(self, packed: Packed, names: list[str]) -> None:
+        arrays = self.merger.renumbered(packed)
+        arc_start = arrays.arc_start[arrays.node_start]
+        self._records.append(encode_records(arrays))
+        self._tallies[0].append(tally(arrays.node_class, arrays.node_start, self.size))
+        self._tallies[1].append(tally(arrays.arc_class, arc_start, self.size))
+        self._sketches.append(sketches_of(packed))
+        self._names += [name.encode("utf-8", "surrogatepass") for name in names]
+        self._most = max(self._most[0], packed.most[0]), max(self._most[1], packed.most[1])
+        self.size += len(names)
+
+    def bucket(self) -> Bucket:
+        vocabulary = self.merger.vocabulary()
+        return Bucket(
+            vocabulary,
+            self._most,
+            joined_records(self._records),
+            new_counts(self._tallies[0], self.size, len(vocabulary.classes.nodes)),
+            new_counts(self._tallies[1], self.size, len(vocabulary.classes.edge_start) // 2),
+            np.concatenate(self._sketches),
+            narrowed(run_starts(np.fromiter(map(len, self._names), np.int64))),
+            np.frombuffer(b"".join(self._names), np.uint8),
+        )
+
+
+def fill_buckets(pieces: Iterable[Piece], pricings: tuple[Pricing, Pricing]) -> Iterator[Bucket]:
+    filling = _Filling(pricings)
+    for packed, names in (small for piece in pieces for small in _halved(*piece)):
+        classes = filling.merger.class_count + packed.node_class_count + packed.bundle_count
+        if filling.size and (filling.size + len(names) > _MOST_GRAPHS or classes > _MOST_CLASSES):
+            yield filling.bucket()
+            filling = _Filling(pricings)
+        filling.take(packed, names)
+    if filling.size:
+        yield filling.bucket()
+
+
+def _halved(packed: Packed, names: list[str]) -> Iterator[Piece]:
+    is_small = (
+        packed.node_class_count + packed.bundle_count <= _MOST_CLASSES // 2
+        and len(packed.arrays.neighbour) <= _PIECE_ARCS
+        and len(names) <= _MOST_GRAPHS
     )
+    if is_small or len(names) == 1:
+        yield packed, names
+        return
+    for half in np.array_split(np.arange(len(names)), 2):
+        yield from _halved(packed.select(half), names[half[0] : half[-1] + 1])
 
 
-def _counts(classes: Ints, start: Ints, class_count: int) -> Any:
-    from scipy.sparse import csr_array  # Slow to import, and only an index needs it.
+def extended(
+    buckets: list[Bucket], more: list[Bucket], pricings: tuple[Pricing, Pricing]
+) -> list[Bucket]:
+    """Small buckets at the end are joined as they double, so that many additions leave few."""
+    buckets = [*buckets, *more]
+    while len(buckets) > 1:
+        older, newer = buckets[-2:]
+        fits = len(older) + len(newer) <= _MOST_GRAPHS
+        fits &= older.class_count + newer.class_count <= _MOST_CLASSES // 2
+        if not fits or len(older) > 2 * len(newer):
+            break
+        filling = _Filling(pricings)
+        for piece in (piece for bucket in (older, newer) for piece in bucket.pieces()):
+            for small in _halved(*piece):
+                filling.take(*small)
+        buckets[-2:] = [filling.bucket()]
+    return buckets
 
-    graph = np.repeat(np.arange(len(start) - 1), np.diff(start))
-    return csr_array((np.ones(len(classes)), (classes, graph)), (class_count, len(start) - 1))
+
+def first_positions(buckets: Sequence[Bucket]) -> list[int]:
+    """Of each bucket, and last the number of graphs."""
+    return list(accumulate(map(len, buckets), initial=0))
 
 
-def counting_bounds(bucket: Bucket, comparison: Comparison) -> Floats:
-    """Lower bounds from the counts alone, for the query on the left of `comparison`."""
-    tables = comparison.tables
-    ours, theirs = comparison.left.arrays, bucket.packed.arrays
-    their_arcs = np.diff(theirs.arc_start[theirs.node_start])
-    nodes = _most_gain(ours.node_class, tables.nodes.gain, bucket.node_counts, bucket.packed.sizes)
-    arcs = _most_gain(ours.arc_class, tables.bundles.gain, bucket.arc_counts, their_arcs)
-    whole = comparison.deletion_costs()[0] + bucket.insertion_costs
-    saved = (nodes + arcs / 2) * tables.precision.unit + tables.precision.error
-    return np.maximum(0, whole * (1 - _ROUNDING) - saved)
+class GraphNames(Sequence[str]):
+    """Decoded as they are read."""
 
+    def __init__(self, buckets: Sequence[Bucket]) -> None:
+        self._buckets, self._first = buckets, first_positions(buckets)
 
-def _most_gain(classes: Ints, gain: Ints, counts: Any, totals: Ints) -> Floats:
-    """Bound the gain of matching these elements into each graph's.
+    def __len__(self) -> int:
+        return self._first[-1]
 
-    Every match gets the best gain of any second choice, and a class gets the rest only as often
-    as the graph holds its first choice. For labels that is the usual bound on their multisets.
-    """
-    present, how_many = np.unique(classes, return_counts=True)
-    gains = np.maximum(gain[present], 0).astype(float)
-    if gains.size == 0 or gains.shape[1] < 2:
-        return np.zeros(len(totals))
-    favourite = gains.argmax(axis=1)
-    usual = np.partition(gains, -2, axis=1)[:, -2].max()
-    bound = usual * np.minimum(len(classes), totals)
-    for choice, bonus, count in zip(favourite, gains.max(axis=1) - usual, how_many, strict=True):
-        if bonus > 0:
-            held = slice(counts.indptr[choice], counts.indptr[choice + 1])
-            bound[counts.indices[held]] += bonus * np.minimum(count, counts.data[held])
-    return bound
+    def __getitem__(self, wanted: Any) -> Any:
+        position = range(len(self))[wanted]
+        if isinstance(position, range):
+            return [self[each] for each in position]
+        bucket = bisect_right(self._first, position) - 1
+        return self._buckets[bucket].name(position - self._first[bucket])
+
+    def __repr__(self) -> str:
+        return f"<the names of {len(self):,} graphs>"

@@ -1,54 +1,42 @@
-"""Range and nearest-neighbour queries, by filters that grow dearer as candidates grow fewer."""
+"""`Index`: a collection of graphs, packed once and searched many times."""
 
+import math
+import os
 import warnings
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, Self
 
 import networkx as nx
-import numpy as np
 
-from gmatch.arrays import Ints
 from gmatch.checks import as_graph, check_count, check_directions, check_non_negative, graph_list
 from gmatch.cores import thread_count
-from gmatch.costs import Costs, costs_or_default
+from gmatch.costs import Costs, costs_or_default, same_costs, uses_functions
+from gmatch.formats.options import ReadOptions
+from gmatch.formats.reading import stream_graphs
 from gmatch.labels import Label, check_attribute_exists
-from gmatch.packing.comparison import Comparison
+from gmatch.packing.collection import Packed
 from gmatch.packing.graphs import all_attributes, pack
 from gmatch.packing.pricing import Pricing
-from gmatch.search.buckets import counting_bounds, split_into_buckets
-from gmatch.solving.answers import Need, is_beyond
+from gmatch.parallel.executors import check_executor
+from gmatch.search import stored
+from gmatch.search.buckets import Bucket, GraphNames, extended, fill_buckets, first_positions
+from gmatch.search.chunks import ChunkPacker
+from gmatch.search.joining import Joiner, finds_only_copies, join_tasks
+from gmatch.search.neighbors import NeighborPairs, Neighbors
+from gmatch.search.query import Request, answer
+from gmatch.search.shards import JoinJob, Shards, answer_on
 from gmatch.solving.methods import method_for
 from gmatch.solving.options import Options
-from gmatch.solving.solver import Solver
-
-#: A search for the nearest graphs widens its radius by at least this factor each time.
-_LEAST_WIDENING = 1.1
-
-
-class Neighbors(list[tuple[int, float]]):
-    """A list of `(position, distance)`, nearest first, then by position. Each distance is proved.
-
-    Args:
-        found: The items of the list.
-        undecided: The positions of the graphs that may belong here, but whose distance a timeout
-            or too wide a range of costs left unproved. It is kept as an attribute, a list.
-    """
-
-    def __init__(
-        self, found: Iterable[tuple[int, float]] = (), undecided: Iterable[int] = ()
-    ) -> None:
-        super().__init__(found)
-        self.undecided = list(undecided)
-
-    def __repr__(self) -> str:
-        return f"Neighbors({super().__repr__()}, undecided={self.undecided})"
 
 
 class Index:
-    """Exact search in a collection, by the distance from a query to each graph.
+    """Search in a collection, by the distance from a query to each graph.
 
     Args:
-        graphs: The collection. It is read once, here, and `len(index)` is its size.
+        graphs: Any iterable of graphs. It is read once, a few at a time, and none is kept.
+            `len(index)` is their number.
         node_label, edge_label, costs: As in `ged`.
         n_jobs: As in `pairwise`.
 
@@ -72,28 +60,174 @@ class Index:
         costs: Costs | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        graphs = graph_list(graphs)
         self._threads, self._costs = thread_count(n_jobs), costs_or_default(costs)
-        self._largest = max(map(len, graphs), default=0)
-        method_for(Options(method="exact")).check_size(self._largest, self._largest)
-        packed = Comparison.of(graphs, graphs, node_label, edge_label, self._costs).left.detached()
-        self._pricings = packed.node_kinds.pricing, packed.edge_kinds.pricing
-        self._directions = {graph.is_directed() for graph in graphs}
-        self._buckets = list(split_into_buckets(packed, self._costs, np.arange(len(graphs))))
+        self._pricings = (
+            Pricing.of(self._costs, "node", node_label),
+            Pricing.of(self._costs, "edge", edge_label),
+        )
+        self._buckets: list[Bucket] = []
+        #: Where the first buckets are saved.
+        self._extents: list[stored.Extent] = []
+        self.add(graphs)
+
+    @classmethod
+    def from_file(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        format: str | None = None,
+        node_label: Label = None,
+        edge_label: Label = None,
+        costs: Costs | None = None,
+        n_jobs: int | None = None,
+        directed: bool = False,
+        delimiter: str | None = None,
+        decimal: str | None = None,
+        header: bool | None = None,
+        node_table: str | os.PathLike[str] | Literal[False] | None = None,
+        smiles_column: str | int | None = None,
+        name_column: str | int | None = None,
+        on_error: str = "raise",
+    ) -> Self:
+        """Index the graphs of `read_graphs`. SMILES, SDF and `t/v/e` files may be of any size.
+
+        Args:
+            path, format, directed, delimiter, decimal, header, node_table, smiles_column,
+                name_column, on_error: As in `read_graphs`.
+            node_label, edge_label, costs, n_jobs: As in `Index`.
+
+        Returns:
+            The `Index`.
+
+        Raises:
+            GraphFileError, FileNotFoundError, ValueError: As in `read_graphs` and `Index`.
+        """
+        if stored.is_index_file(Path(path).expanduser()):
+            raise ValueError(f"{path} is a saved index, which Index.load opens")
+        options = ReadOptions(
+            directed=directed,
+            delimiter=delimiter,
+            decimal=decimal,
+            header=header,
+            node_table=node_table,
+            smiles_column=smiles_column,
+            name_column=name_column,
+            on_error=on_error,
+        )
+        graphs = stream_graphs(path, format, options, bare_molecules=True)
+        return cls(graphs, node_label=node_label, edge_label=edge_label, costs=costs, n_jobs=n_jobs)
+
+    @classmethod
+    def load(
+        cls, path: str | os.PathLike[str], *, costs: Costs | None = None, n_jobs: int | None = None
+    ) -> Self:
+        """Check a saved index against its checksums, and map it into memory, read-only.
+
+        Args:
+            path: The file that `Index.save` wrote.
+            costs: The costs that it was built with. They are needed only if they use functions.
+            n_jobs: As in `pairwise`.
+
+        Returns:
+            The `Index`.
+
+        Raises:
+            FileNotFoundError: There is nothing at `path`.
+            ValueError: The file is no index, is damaged, or has a later format. `costs` are
+                missing, or are not its own.
+        """
+        path = Path(path).expanduser().resolve()
+        content = stored.map_file(path)
+        node_label, edge_label, own, extents = stored.read_header(path, content)
+        if costs is None and uses_functions(own):
+            raise ValueError(
+                f"the costs of the index {path} use functions, which are never stored. "
+                f"Pass them again as costs=gmatch.Costs(..., name={own.name!r})"
+            )
+        if costs is not None and not same_costs(costs_or_default(costs), own):
+            raise ValueError(f"the index {path} was built with other costs: {own!r:.500}")
+        index = cls(
+            [], node_label=node_label, edge_label=edge_label, costs=costs or own, n_jobs=n_jobs
+        )
+        index._buckets = [stored.read_bucket(each, content, index._pricings) for each in extents]
+        index._extents = extents
+        return index
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the index to one file. A file that is there is replaced only by a whole new one.
+
+        Args:
+            path: The file to write. It may be the one that this index was loaded from.
+
+        Returns:
+            None.
+
+        Raises:
+            OSError: The file cannot be written.
+            TypeError: A label, or an attribute that a cost function may read, cannot be stored.
+            ValueError: The costs use functions, and have no `name`.
+        """
+        path = Path(path).expanduser().resolve()  # So that a link still leads there.
+        self._extents = stored.write_index(path, self._pricings, self._costs, self._buckets)
+
+    def add(self, graphs: Iterable[nx.Graph]) -> None:
+        """Append graphs. After an error none is added, and no file changes until `Index.save`.
+
+        Args:
+            graphs: As in `Index`. Their positions begin at `len(index)`.
+
+        Returns:
+            None.
+
+        Raises:
+            TypeError, ValueError: As in `Index`.
+
+        Warns:
+            UserWarning: None of them has the attribute that holds the collection's labels.
+        """
+        packer = ChunkPacker(self._pricings, self._is_directed)
+        more = list(fill_buckets(packer.chunks(graphs), self._pricings))
+        try:
+            packer.check_labels()
+        except ValueError as error:
+            if not self._buckets:
+                raise
+            warnings.warn(f"in the added graphs, {error}", stacklevel=2)
+        buckets = extended(self._buckets, more, self._pricings) if more else self._buckets
+        kept = sum(old is new for old, new in zip(self._buckets, buckets, strict=False))
+        for bucket in buckets[kept:]:
+            _ = bucket.insertion_costs  # Invalid ones fail now, and not at the first query.
+        self._buckets, self._extents = buckets, self._extents[:kept]
 
     def __len__(self) -> int:
-        return sum(len(bucket.positions) for bucket in self._buckets)
+        return sum(map(len, self._buckets))
 
-    def within(self, query: nx.Graph, radius: float, *, timeout: float | None = None) -> Neighbors:
+    @property
+    def names(self) -> Sequence[str]:
+        """Each graph's `name`, by position."""
+        return GraphNames(self._buckets)
+
+    def within(
+        self,
+        query: nx.Graph,
+        radius: float,
+        *,
+        timeout: float | None = None,
+        budget: float | None = None,
+        executor: Any = None,
+    ) -> Neighbors:
         """Find every graph that is at most `radius` away.
 
         Args:
             query: A NetworkX graph.
             radius: The greatest distance to accept. Time grows steeply with it.
             timeout: Seconds for each search of a candidate.
+            budget: Seconds for the whole query, which begins with the most alike graphs.
+            executor: As in `pairwise`. The workers map a saved index from its path, and are sent
+                any other.
 
         Returns:
-            The `Neighbors`. They are complete if none is `undecided`.
+            The `Neighbors`. They are `complete` if none is `undecided`.
 
         Raises:
             TypeError: The query is no graph, or an option is no number.
@@ -103,17 +237,28 @@ class Index:
         Warns:
             UserWarning: Nothing in the query has the attribute that holds the labels.
         """
-        check_non_negative(radius, "radius")
-        search = _Search(self, query, timeout)
-        search.settle(radius)
-        return search.neighbors(radius, len(self))
+        request = _request(radius, None, timeout, None, budget)
+        return self._answer([as_graph(query, "query", bool(self._is_directed))], request, executor)[
+            0
+        ]
 
-    def nearest(self, query: nx.Graph, k: int = 1, *, timeout: float | None = None) -> Neighbors:
+    def nearest(
+        self,
+        query: nx.Graph,
+        k: int = 1,
+        *,
+        shortlist: int | None = None,
+        budget: float | None = None,
+        timeout: float | None = None,
+        executor: Any = None,
+    ) -> Neighbors:
         """Find the `k` nearest graphs.
 
         Args:
-            query, timeout: As in `Index.within`.
+            query, budget, timeout, executor: As in `Index.within`.
             k: How many. Of graphs that tie for the last place, the earlier ones are taken.
+            shortlist: The most candidates to verify with the exact solver, at least `k`. Only
+                graphs that look alike are searched, so a nearer one may be left `undecided`.
 
         Returns:
             The `Neighbors`: fewer than `k` only if the collection is smaller, or if some are
@@ -126,80 +271,140 @@ class Index:
             UserWarning: As in `Index.within`.
         """
         check_count(k, "k")
-        search = _Search(self, query, timeout)
-        k = min(k, len(self))
-        if k == 0:
-            return Neighbors()
-        # Ruling a graph out is far cheaper at a small radius, so start small and never overshoot.
-        radius, reached = 0.0, np.inf
-        while radius < reached:
-            least = float(np.partition(search.lower, k - 1)[k - 1])
-            radius = min(reached, max(least, _LEAST_WIDENING * radius, search.least_open_bound()))
-            search.settle(radius)
-            reached = float(np.partition(search.upper, k - 1)[k - 1])
-        return search.neighbors(reached, k)
-
-
-class _Search:
-    """What is known so far of one query's distance to every graph."""
-
-    def __init__(self, index: Index, query: nx.Graph, timeout: float | None) -> None:
-        query = as_graph(query, "query", True in index._directions)
-        check_directions({query.is_directed(), *index._directions})
-        self._options = Options(method="exact", timeout=timeout)
-        method_for(self._options).check_size(len(query), index._largest)
-        for pricing in index._pricings:
-            _warn_if_unlabelled(query, pricing)
-        packed = pack([query], *index._pricings)
-        self._threads = index._threads
-        prices = Comparison(packed, index._buckets[0].packed, index._costs).prices
-        self._buckets = [
-            (b, Comparison(packed, b.packed, index._costs, prices=prices)) for b in index._buckets
+        request = _request(math.inf, min(k, len(self)), timeout, shortlist, budget)
+        return self._answer([as_graph(query, "query", bool(self._is_directed))], request, executor)[
+            0
         ]
-        self.lower = np.concatenate([counting_bounds(*each) for each in self._buckets])
-        self.upper = np.full(len(self.lower), np.inf)
-        self._is_bounded = np.zeros(len(self.lower), bool)
-        #: Proved, or given up on.
-        self._is_closed = np.zeros(len(self.lower), bool)
 
-    def least_open_bound(self) -> float:
-        return float(self.lower[~self._is_closed].min(initial=np.inf))
+    def within_many(
+        self,
+        queries: Iterable[nx.Graph],
+        radius: float,
+        *,
+        timeout: float | None = None,
+        budget: float | None = None,
+        executor: Any = None,
+    ) -> list[Neighbors]:
+        """`Index.within` for each of several queries, which are all checked first.
 
-    def settle(self, radius: float) -> None:
-        """Prove the distance of every graph within `radius`, and rule out the rest."""
-        candidates = np.flatnonzero(~is_beyond(self.lower, radius) & ~self._is_closed)
-        self._solve(candidates[~self._is_bounded[candidates]], Options(method="bipartite"))
-        self._is_bounded[candidates] = True
-        candidates = candidates[~is_beyond(self.lower[candidates], radius)]
-        self._solve(candidates, replace(self._options, upper_bound=radius))
-        is_proved = self.lower[candidates] == self.upper[candidates]
-        self._is_closed[candidates] = is_proved | ~is_beyond(self.lower[candidates], radius)
+        Args:
+            queries: NetworkX graphs.
+            radius, timeout, budget, executor: As in `Index.within`. The budget is each query's.
 
-    def neighbors(self, radius: float, most: int) -> Neighbors:
-        possible = np.flatnonzero(~is_beyond(self.lower, radius))
-        is_proved = self.lower[possible] == self.upper[possible]
-        proved = possible[is_proved]
-        proved = proved[np.argsort(self.upper[proved], kind="stable")][:most]
-        found = zip(proved.tolist(), self.upper[proved].tolist(), strict=True)
-        return Neighbors(found, possible[~is_proved].tolist())
+        Returns:
+            The `Neighbors` of each query.
 
-    def _solve(self, positions: Ints, options: Options) -> None:
-        for bucket, comparison in self._buckets:
-            chosen = positions[np.isin(positions, bucket.positions, kind="table")]
-            if len(chosen) == 0:
-                continue
-            solver = Solver(method_for(options), comparison, Need.LOWER)
-            ours, theirs = np.zeros_like(chosen), chosen - bucket.positions[0]
-            answers = solver.solve(ours, theirs, self._threads)
-            upper = self.upper[chosen] = np.minimum(self.upper[chosen], answers.upper)
-            self.lower[chosen] = np.minimum(upper, np.maximum(self.lower[chosen], answers.lower))
+        Raises:
+            TypeError, ValueError: As in `Index.within`.
+        """
+        request = _request(radius, None, timeout, None, budget)
+        return self._answer(
+            graph_list(queries, "queries", bool(self._is_directed)), request, executor
+        )
+
+    def nearest_many(
+        self,
+        queries: Iterable[nx.Graph],
+        k: int = 1,
+        *,
+        shortlist: int | None = None,
+        budget: float | None = None,
+        timeout: float | None = None,
+        executor: Any = None,
+    ) -> list[Neighbors]:
+        """`Index.nearest` for each of several queries, which are all checked first.
+
+        Args:
+            queries: NetworkX graphs.
+            k, shortlist, budget, timeout, executor: As in `Index.nearest`, for each query.
+
+        Returns:
+            The `Neighbors` of each query.
+
+        Raises:
+            TypeError, ValueError: As in `Index.within`.
+        """
+        check_count(k, "k")
+        request = _request(math.inf, min(k, len(self)), timeout, shortlist, budget)
+        return self._answer(
+            graph_list(queries, "queries", bool(self._is_directed)), request, executor
+        )
+
+    def pairs_within(
+        self, radius: float, *, timeout: float | None = None, executor: Any = None
+    ) -> NeighborPairs:
+        """Find every two graphs of the collection that are at most `radius` apart.
+
+        Args:
+            radius, timeout, executor: As in `Index.within`.
+
+        Returns:
+            The `NeighborPairs`, each once, with `first < second`. If the costs are not symmetric,
+            or use a function for substitutions, each direction is a pair of its own.
+
+        Raises:
+            TypeError, ValueError: An option is no number, or is negative.
+
+        Example:
+            >>> Index([nx.path_graph(3), nx.cycle_graph(5), nx.star_graph(2)]).pairs_within(0)
+            NeighborPairs([(0, 2, 0.0)], undecided=[])
+        """
+        _request(radius, None, timeout, None, None)
+        check_executor(executor)
+        buckets, costs, start = self._buckets, self._costs, first_positions(self._buckets)
+        joiner = Joiner(costs, float(radius), finds_only_copies(buckets, costs, radius))
+        job, found = JoinJob(self._shards(executor), joiner, timeout), NeighborPairs()
+        for task, pairs in job.results(join_tasks(buckets, costs), self._threads, executor):
+            first, second = pairs.first + start[task.ours], pairs.second + start[task.theirs]
+            proved = pairs.lower == pairs.upper
+            found += zip(*(e[proved].tolist() for e in (first, second, pairs.upper)), strict=True)
+            found.undecided += zip(first[~proved].tolist(), second[~proved].tolist(), strict=True)
+        found.sort()
+        found.undecided.sort()
+        return found
+
+    @property
+    def _is_directed(self) -> bool | None:
+        return self._buckets[0].vocabulary.is_directed if self._buckets else None
+
+    def _answer(self, graphs: list[nx.Graph], request: Request, executor: Any) -> list[Neighbors]:
+        check_executor(executor)
+        buckets, queries = self._buckets, []
+        for graph in graphs:
+            queries.append(self._packed(graph))
+        if executor is None or not buckets or not queries or request.k == 0:
+            return [answer(each, buckets, self._costs, request, self._threads) for each in queries]
+        return answer_on(executor, self._shards(executor), buckets, queries, request)
+
+    def _packed(self, query: nx.Graph) -> Packed:
+        check_directions({query.is_directed(), self._is_directed} - {None})
+        method_for(Options(method="exact")).check_size(len(query), 0)
+        for element, label, *_ in self._pricings:
+            # Such a query is valid, but has more likely been read with another name for its labels.
+            try:
+                if label is not None:
+                    check_attribute_exists(label, element, all_attributes([query], element))
+            except ValueError as error:
+                warnings.warn(f"in the query, {error}", stacklevel=4)
+        return pack([query], *self._pricings)
+
+    def _shards(self, executor: Any) -> Shards:
+        extents: list[stored.Extent] = []
+        if executor is not None and self._extents:
+            path = self._extents[0].path
+            with suppress(OSError, ValueError):  # If the file has changed, this copy is still good.
+                extents = stored.read_header(path, stored.map_file(path)).extents
+        saved = self._extents if extents[: len(self._extents)] == self._extents else []
+        return Shards([*saved, *self._buckets[len(saved) :]], self._pricings, self._costs)
 
 
-def _warn_if_unlabelled(query: nx.Graph, pricing: Pricing) -> None:
-    """Such a query is valid, but has more likely been read with another name for its labels."""
-    element, label = pricing.element, pricing.label
-    try:
-        if label is not None:
-            check_attribute_exists(label, element, all_attributes([query], element))
-    except ValueError as error:
-        warnings.warn(f"in the query, {error}", stacklevel=4)
+def _request(
+    radius: float, k: int | None, timeout: float | None, shortlist: int | None, budget: float | None
+) -> Request:
+    check_non_negative(radius, "radius")
+    for name, seconds in ("timeout", timeout), ("budget", budget):
+        if seconds is not None:
+            check_non_negative(seconds, name)
+    if shortlist is not None:
+        check_count(shortlist, "shortlist", max(1, k or 0))
+    return Request(float(radius), k, timeout, shortlist, budget)

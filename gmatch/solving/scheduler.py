@@ -32,10 +32,10 @@ class Scheduler:
         self._answers = self._blank(self._first)
         self._pieces: list[tuple[Ints, Answers]] = []
 
-    def run(self, threads: int, progress: Progress, seconds: float) -> Answers:
+    def run(self, threads: int, progress: Progress, seconds: float, deadline: float) -> Answers:
         """After `seconds` no more pairs are begun, and their `upper` is left NaN."""
         if len(self._first) and not self._has_run_here():
-            self._run_on_threads(threads, progress, seconds)
+            self._run_on_threads(threads, progress, seconds, deadline)
         for rows, piece in self._pieces:
             self._answers.put(rows, piece)
         return self._answers
@@ -58,9 +58,11 @@ class Scheduler:
 
         return (is_instant or is_small) and run_soonest(run, is_small)
 
-    def _run_on_threads(self, threads: int, progress: Progress, seconds: float) -> None:
+    def _run_on_threads(
+        self, threads: int, progress: Progress, seconds: float, deadline: float
+    ) -> None:
         has_timeout = self._method.options.timeout is not None
-        clock, shift = Clock(ticking=has_timeout), _Shift(seconds)
+        clock, shift = Clock(has_timeout, deadline), _Shift(seconds)
         limits = _limits(self._method.options, clock.now)
 
         def calls() -> Iterator[Callable[[], None]]:

@@ -56,10 +56,14 @@ class Solver:
         threads: int = 1,
         progress: Progress | None = None,
         seconds: float = np.inf,
+        deadline: float = np.inf,
     ) -> Answers:
-        """Answer the pairs. After `seconds` no more are begun, and their `upper` is left NaN."""
+        """Answer the pairs. After `seconds` no more are begun, and their `upper` is left NaN.
+
+        At `deadline`, on the clock `time.monotonic`, those under way stop too, as at a timeout.
+        """
         scheduler = Scheduler(self.method, self.comparison, self.needs, first, second)
-        answers = scheduler.run(threads, progress or Progress(0, False), seconds)
+        answers = scheduler.run(threads, progress or Progress(0, False), seconds, deadline)
         if progress is not None:
             progress.advance(len(first) - int(np.isnan(answers.upper).sum()))
         return answers

@@ -42,7 +42,8 @@ class LanesType(types.Type):
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: LanesType) -> None:
         lane = manager.lookup(kind.scalar).get_value_type()
-        super().__init__(manager, kind, ir.VectorType(lane, LANES))
+        count = LANES * 32 // kind.scalar.bitwidth  # Narrower numbers fill the same register.
+        super().__init__(manager, kind, ir.VectorType(lane, count))
 
 
 def numba_type(annotation: Any) -> Any:

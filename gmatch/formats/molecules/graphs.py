@@ -10,21 +10,42 @@ from gmatch.extras import require
 Mol: TypeAlias = Any  # RDKit is imported only on use.
 
 
+ATOM_ATTRIBUTES = "label", "charge", "aromatic"
+
+
 def molecule_graph(molecule: Mol) -> nx.Graph:
     """The molecule as it is, with its atom indices as nodes."""
     graph = nx.Graph()
-    graph.graph.update(molecule.GetPropsAsDict(autoConvertStrings=False))
-    if molecule.HasProp("_Name") and (name := molecule.GetProp("_Name").strip()):
-        graph.name = name
-    # By index, as RDKit's iterators are several times slower.
-    for index in range(molecule.GetNumAtoms()):
-        atom = molecule.GetAtomWithIdx(index)
-        charge, is_aromatic = atom.GetFormalCharge(), atom.GetIsAromatic()
-        graph.add_node(index, label=atom.GetSymbol(), charge=charge, aromatic=is_aromatic)
-    for bond in map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())):
-        kind = bond.GetBondType().name.lower()
-        graph.add_edge(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), label=kind)
+    graph.graph.update(properties_of(molecule))
+    for index, atom in enumerate(atoms_of(molecule)):
+        graph.add_node(index, **dict(zip(ATOM_ATTRIBUTES, atom, strict=True)))
+    for begin, end, kind in bonds_of(molecule):
+        graph.add_edge(begin, end, **bond_attributes(kind))
     return graph
+
+
+def properties_of(molecule: Mol) -> dict[str, Any]:
+    properties = molecule.GetPropsAsDict(autoConvertStrings=False)
+    if molecule.HasProp("_Name") and (name := molecule.GetProp("_Name").strip()):
+        properties["name"] = name
+    return properties
+
+
+def atoms_of(molecule: Mol) -> list[tuple[str, int, bool]]:
+    """Each atom's `ATOM_ATTRIBUTES`."""
+    # By index, as RDKit's iterators are several times slower.
+    atoms = map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))
+    return [(atom.GetSymbol(), atom.GetFormalCharge(), atom.GetIsAromatic()) for atom in atoms]
+
+
+def bonds_of(molecule: Mol) -> list[tuple[int, int, Any]]:
+    """Each bond's two atoms, and its type."""
+    bonds = map(molecule.GetBondWithIdx, range(molecule.GetNumBonds()))
+    return [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), bond.GetBondType()) for bond in bonds]
+
+
+def bond_attributes(kind: Any) -> dict[str, str]:
+    return {"label": kind.name.lower()}
 
 
 def standardised(parse: Callable[[], Mol | None]) -> Mol:

@@ -1,9 +1,17 @@
 """Molecule files, record by record. A record is parsed only when asked."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from gmatch.formats.molecules.graphs import Mol, molecule_graph, standardised
+from gmatch.formats.molecules.graphs import (
+    Mol,
+    atoms_of,
+    bonds_of,
+    molecule_graph,
+    properties_of,
+    standardised,
+)
 from gmatch.formats.source import Outcome, Source
 
 
@@ -14,13 +22,27 @@ class MoleculeRecord(NamedTuple):
     properties: dict[str, str]
 
 
+@dataclass(slots=True)
+class BareMolecule:
+    """All that an index reads of a molecule's graph, at a fraction of the cost."""
+
+    name: str
+    atoms: list[tuple[str, int, bool]]
+    bonds: list[tuple[int, int, Any]]
+
+
 def molecule_graphs(source: Source, records: Iterable[MoleculeRecord]) -> Iterator[Outcome]:
     for number, record in enumerate(records, 1):
         try:
-            graph = molecule_graph(standardised(record.parse))
+            molecule = standardised(record.parse)
         except ValueError as error:
             yield source.record_error(number, record.name, str(error), record.line)
             continue
+        if source.yields_bare_molecules:
+            name = record.name or (properties_of(molecule) | record.properties).get("name", "")
+            yield BareMolecule(name, atoms_of(molecule), bonds_of(molecule))
+            continue
+        graph = molecule_graph(molecule)
         graph.graph.update(record.properties)
         graph.graph.update({"name": record.name} if record.name else {})
         yield graph

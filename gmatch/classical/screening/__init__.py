@@ -1,0 +1,1 @@
+"""Quick bounds and embeddings for searching a library, read straight from its byte records."""

@@ -1,0 +1,121 @@
+"""What a search returns, and how it follows from bounds."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gmatch.arrays import Floats, Ints
+from gmatch.solving.answers import is_beyond
+
+_MOST_SHOWN = 20
+
+
+def _shown(undecided: list[Any]) -> str:
+    if len(undecided) <= _MOST_SHOWN:
+        return repr(undecided)
+    return f"[{repr(undecided[:3])[1:-1]} and {len(undecided) - 3:,} more]"
+
+
+class Neighbors(list[tuple[int, float]]):
+    """A list of `(position, distance)`, nearest first, then by position. Each distance is proved.
+
+    Args:
+        found: The items of the list.
+        undecided: The positions of the graphs that may belong here, but whose distance a timeout,
+            a budget, a shortlist or too wide a range of costs left unproved. It is kept as an
+            attribute, a list.
+        names: The `name` of each graph that was found, likewise kept as a list.
+    """
+
+    def __init__(
+        self,
+        found: Iterable[tuple[int, float]] = (),
+        undecided: Iterable[int] = (),
+        names: Iterable[str] = (),
+    ) -> None:
+        super().__init__(found)
+        self.undecided, self.names = list(undecided), list(names)
+
+    @property
+    def complete(self) -> bool:
+        """Whether it is proved that no graph is missing: none is `undecided`."""
+        return not self.undecided
+
+    def __repr__(self) -> str:
+        return f"Neighbors({super().__repr__()}, undecided={_shown(self.undecided)})"
+
+
+class NeighborPairs(list[tuple[int, int, float]]):
+    """A list of `(first, second, distance)`, in order of position. Each distance is proved.
+
+    Args:
+        found: The items of the list.
+        undecided: The pairs `(first, second)` that may belong here, as in `Neighbors`.
+    """
+
+    def __init__(
+        self,
+        found: Iterable[tuple[int, int, float]] = (),
+        undecided: Iterable[tuple[int, int]] = (),
+    ) -> None:
+        super().__init__(found)
+        self.undecided = list(undecided)
+
+    @property
+    def complete(self) -> bool:
+        """Whether it is proved that no pair is missing: none is `undecided`."""
+        return not self.undecided
+
+    def __repr__(self) -> str:
+        return f"NeighborPairs({super().__repr__()}, undecided={_shown(self.undecided)})"
+
+
+class Findings(NamedTuple):
+    """Bounds on a query's distance to some graphs. `k` is None where a radius is asked for."""
+
+    position: Ints
+    lower: Floats
+    upper: Floats
+
+    @classmethod
+    def none(cls) -> "Findings":
+        return cls(np.empty(0, np.int64), np.empty(0), np.empty(0))
+
+    def take(self, rows: Any) -> "Findings":
+        return Findings(self.position[rows], self.lower[rows], self.upper[rows])
+
+    def joined(self, more: "Findings") -> "Findings":
+        return Findings(*map(np.concatenate, zip(self, more, strict=True)))
+
+    def reach(self, k: int | None) -> float:
+        """A radius that is sure to hold k graphs."""
+        if k is None or len(self.upper) < k:
+            return np.inf
+        return float(np.partition(self.upper, k - 1)[k - 1])
+
+    def nearest_proved(self, radius: float, k: int | None) -> "Findings":
+        proved = self.take((self.lower == self.upper) & ~is_beyond(self.upper, radius))
+        return proved.take(np.lexsort((proved.position, proved.upper))[:k])
+
+    def may_belong(
+        self, position: Ints, lower: Floats, radius: float, k: int | None
+    ) -> NDArray[np.bool_]:
+        """Whether graphs with these bounds could still come into the answer."""
+        radius = min(radius, self.reach(k))
+        found, may = self.nearest_proved(radius, k), ~is_beyond(lower, radius)
+        if len(found.position) == k:  # A tie for the last place goes to the earlier graph.
+            may &= (lower < found.upper[-1]) | (position < found.position[-1])
+        return may
+
+    def neighbors(self, radius: float, k: int | None, names: Sequence[str]) -> Neighbors:
+        """Every graph that is not ruled out must be among these."""
+        found = self.nearest_proved(min(radius, self.reach(k)), k)
+        is_open = (self.lower < self.upper) & self.may_belong(self.position, self.lower, radius, k)
+        positions = found.position.tolist()
+        return Neighbors(
+            zip(positions, found.upper.tolist(), strict=True),
+            np.sort(self.position[is_open], kind="stable").tolist(),
+            [names[position] for position in positions],
+        )
