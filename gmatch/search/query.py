@@ -24,11 +24,12 @@ from gmatch.solving.answers import is_beyond
 _LEAST_WIDENING = 1.1
 _FIRST_BATCH = 64
 #: For each place on a shortlist, this many graphs are screened, and this many are estimated.
-_POOL_PER_PLACE, _ESTIMATES_PER_PLACE = 25, 3
+_POOL_PER_PLACE, _ESTIMATES_PER_PLACE = 10, 3
 #: The pool grows with the root of a collection's size beyond this.
 _USUAL_SIZE = 200_000
 #: With a budget, the most alike graphs are searched first.
 _FIRST_POOL = 4000
+_COUNTS_WEIGHT = 0.6
 
 
 class Request(NamedTuple):
@@ -235,7 +236,13 @@ def _finite(radius: float) -> float:
 
 
 def _blended(apart: Ints, lower: Floats) -> Floats:
-    return apart.astype(float)
+    """Sketches miss small differences in size and in labels, which the counts see."""
+    sample = slice(None, None, 1 + len(lower) // 1000)
+    if (usual := math.fsum(lower[sample].tolist())) == 0:
+        return apart.astype(float)
+    blend = lower * (_COUNTS_WEIGHT * max(1, int(apart[sample].sum())) / usual)
+    blend += apart
+    return blend
 
 
 def _least(values: Floats, count: int) -> Ints:

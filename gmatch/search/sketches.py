@@ -16,51 +16,54 @@ from gmatch.labels import MISSING
 from gmatch.packing.collection import Packed
 from gmatch.packing.kinds import Kinds
 
-SKETCH_BYTES = 128
-_LONGEST_WALK = 4
+SKETCH_BYTES = 96
 #: Walks end at nodes with more neighbours, or there would be too many.
 _MOST_PASSED_DEGREE = 4
+_FEATURE_BITS = np.uint64(40)
 Hashes = NDArray[np.uint64]
 
 
 def sketches_of(packed: Packed) -> NDArray[np.uint8]:
-    """A row for each graph. Each feature adds 1 or -1 to one of its bytes, which begin at 128."""
+    """A row for each graph. Each feature raises or lowers one of its bytes, which begin at 128.
+
+    Every repeat of a feature is hashed anew, so the squared distance between two sketches
+    estimates how many features their graphs do not share.
+    """
     size = len(packed.sizes) * SKETCH_BYTES
     signed = np.zeros(2 * size, np.int64)
-    for graph, features in _features(packed):
-        place = (features >> np.uint64(32)) % np.uint64(2 * SKETCH_BYTES)
-        signed += np.bincount(graph * 2 * SKETCH_BYTES + place.astype(np.int64), None, 2 * size)
+    for graph, features, weight in _features(packed):
+        keys = np.sort(graph.astype(np.uint64) << _FEATURE_BITS | features >> (64 - _FEATURE_BITS))
+        repeat = (np.arange(len(keys)) - np.searchsorted(keys, keys)).astype(np.uint64)
+        hashes = _mixed(_mixed(keys << (64 - _FEATURE_BITS) >> (64 - _FEATURE_BITS)) + repeat)
+        place = (keys >> _FEATURE_BITS) * 2 * SKETCH_BYTES + (hashes >> 32) % (2 * SKETCH_BYTES)
+        signed += weight * np.bincount(place.astype(np.int64), minlength=2 * size)
     sums = (signed[::2] - signed[1::2]).clip(-128, 127) + 128
     return sums.astype(np.uint8).reshape(-1, SKETCH_BYTES)
 
 
-def _features(packed: Packed) -> Iterator[tuple[Ints, Hashes]]:
-    """Stars, and walks that never turn back: with their labels, and with only their degrees."""
+def _features(packed: Packed) -> Iterator[tuple[Ints, Hashes, int]]:
+    """Stars, and walks that never turn back: with the nodes' labels, or with their sets of arcs."""
     arrays = packed.arrays
     node, arc = _class_hashes(packed)
-    node, arc = node[arrays.node_class], arc[arrays.arc_class]
+    node, arc = node[arrays.node_class], _mixed(arc)[arrays.arc_class]
     graph, tail = run_of_item(arrays.node_start), run_of_item(arrays.arc_start)
     head, degree = arrays.neighbour + arrays.node_start[graph[tail]], np.diff(arrays.arc_start)
-    labelled_step = _mixed(_mixed(arc) + node[head])
-    plain = _mixed(degree.astype(np.uint64))
-    yield graph, _mixed(node + _run_totals(labelled_step, arrays.arc_start))
+    branch = _mixed(_run_totals(arc, arrays.arc_start))
+    labelled_step, branched_step = _mixed(arc + node[head]), _mixed(arc + branch[head])
+    yield graph, _mixed(node + _run_totals(labelled_step, arrays.arc_start)), 2
 
-    last = np.arange(len(tail))
-    labelled, shaped, owner = node[tail], plain[tail], graph[tail]
-    for length in range(1, _LONGEST_WALK + 1):
-        labelled, shaped = (
-            _mixed(labelled + labelled_step[last]),
-            _mixed(shaped) + plain[head[last]],
-        )
-        yield owner, labelled
-        yield owner, _mixed(shaped)
-        if length < _LONGEST_WALK:
-            going = np.flatnonzero(degree[head[last]] <= _MOST_PASSED_DEGREE)
-            start, onward = gather_runs(arrays.arc_start, head[last[going]])
-            walk = going[run_of_item(start)]
-            is_forward = head[onward] != tail[last[walk]]
-            walk, last = walk[is_forward], onward[is_forward]
-            labelled, shaped, owner = labelled[walk], shaped[walk], owner[walk]
+    last, owner = np.arange(len(tail)), graph[tail]
+    labelled, branched = _mixed(node[tail] + labelled_step), _mixed(branch[tail] + branched_step)
+    for _length in 2, 3:
+        going = np.flatnonzero(degree[head[last]] <= _MOST_PASSED_DEGREE)
+        start, onward = gather_runs(arrays.arc_start, head[last[going]])
+        walk = going[run_of_item(start)]
+        is_forward = head[onward] != tail[last[walk]]
+        walk, last = walk[is_forward], onward[is_forward]
+        labelled = _mixed(labelled[walk] + labelled_step[last])
+        branched, owner = _mixed(branched[walk] + branched_step[last]), owner[walk]
+        yield owner, branched, 1
+    yield owner, labelled, 1
 
 
 def _class_hashes(packed: Packed) -> tuple[Hashes, Hashes]:
