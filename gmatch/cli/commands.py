@@ -2,17 +2,13 @@
 
 import importlib
 import math
-import sys
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
 import gmatch
-from gmatch.cli.cost_flags import AMOUNT
 from gmatch.cli.errors import Commands
 from gmatch.cli.inputs import check_writable, read_inputs
 from gmatch.cli.options import (
@@ -31,6 +27,7 @@ from gmatch.cli.output import note, number, print_csv, print_figures, print_json
 from gmatch.cli.picture import check_picture, write_picture
 from gmatch.cli.reading import PATH_OR_SMILES, Input
 from gmatch.cli.score import score
+from gmatch.cli.search import index, search
 from gmatch.cores import thread_count
 from gmatch.solving.answers import is_beyond
 from gmatch.solving.methods import METHODS
@@ -49,6 +46,8 @@ def main() -> None:
 
 
 main.add_command(score)
+main.add_command(index)
+main.add_command(search)
 
 
 @main.command()
@@ -125,50 +124,6 @@ def pairwise(paths: list[Input], others: list[Input], as_json: bool, **flags: An
     else:
         print_csv([["", *theirs]])
         print_csv([name, *row.tolist()] for name, row in zip(ours, matrix, strict=True))
-
-
-@main.command()
-@click.argument("collection", type=EXISTING)
-@click.argument("queries", type=PATH_OR_SMILES, nargs=-1, required=True, metavar="QUERY...")
-@click.option("--radius", type=AMOUNT, help="Find every graph within this distance.")
-@click.option("-k", "--nearest", type=COUNT, help="Find this many nearest graphs.")
-@graph_options
-@timeout_option
-@jobs_option
-@json_option
-def search(
-    collection: Path,
-    queries: list[Input],
-    radius: float | None,
-    nearest: int | None,
-    timeout: float | None,
-    as_json: bool,
-    **flags: Any,
-) -> None:
-    """Print the graphs of a collection near each query, as CSV.
-
-    Every distance is proved, which can take long for graphs that are far apart. A graph that
-    --timeout leaves open is listed as undecided.
-    """
-    if (radius is None) == (nearest is None):
-        raise click.UsageError("Give either --radius or --nearest.")
-    (graphs, asked), options = read_inputs([[collection], queries], flags)
-    index = gmatch.Index(graphs, **options)
-    find: Any = index.within if nearest is None else index.nearest
-
-    def rows(open_distance: str | None) -> Iterator[list[Any]]:
-        is_hidden = sys.stdout.isatty() and not as_json  # The rows would run through the bar.
-        for query in tqdm(asked, unit="query", delay=2, mininterval=1, disable=is_hidden):
-            found = find(query, radius if nearest is None else nearest, timeout=timeout)
-            for position, distance in *found, *((p, open_distance) for p in found.undecided):
-                yield [str(query.name), str(graphs[position].name), position, distance]
-
-    header = ["query", "graph", "position", "distance"]
-    if as_json:
-        print_json([dict(zip(header, row, strict=True)) for row in rows(None)])
-    else:
-        print_csv([header])
-        print_csv(rows("undecided"))  # As they come, so that Ctrl-C loses none.
 
 
 @main.command()

@@ -13,6 +13,7 @@ _REWORDINGS = {
     r"^(\w+) is for method='(\w+)', not '(\w+)'": r"--\1 is for --method \2, not \3",
     r"^(effort must|near is) ": r"--\1 ",
     r"^max_seconds must ": "--max-seconds must ",
+    r"^shortlist must ": "--shortlist must ",
     r"\bn_pairs\b": "--pairs",
     r"\b(node|edge)_label=": r"--\1-label ",
     r"use device='cpu'": "use --device cpu",

@@ -4,13 +4,19 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gmatch.arrays import Floats, IntMatrix, Ints
+from gmatch.classical.engine import solve_by_search
+from gmatch.classical.heuristics.bipartite import solve_bipartite
+from gmatch.classical.jit import Kernel
 from gmatch.classical.screening.board import MOST_SWEPT_NODES, SLOTS
+from gmatch.classical.screening.scan import scan_sketches
 from gmatch.classical.screening.sweeps import TOP_GAIN, UNSWEPT, Candidates, sweep_candidates
+from gmatch.classical.unrolled.embedding import embed_graphs
+from gmatch.classical.unrolled.solver import solve_unrolled
 from gmatch.costs import Costs
 from gmatch.packing.collection import Packed
 from gmatch.packing.comparison import Comparison
@@ -19,6 +25,7 @@ from gmatch.search.buckets import Bucket
 from gmatch.search.counts import Counts, most_gain
 from gmatch.solving.answers import Answers, Need, is_beyond
 from gmatch.solving.methods import method_for
+from gmatch.solving.methods.guided import MOST_BUNDLES, MOST_NODES
 from gmatch.solving.options import Options
 from gmatch.solving.solver import Solver
 
@@ -42,6 +49,17 @@ class Effort(NamedTuple):
     @property
     def is_over(self) -> bool:
         return time.monotonic() >= self.deadline
+
+
+def prepare_kernels(with_estimates: bool) -> None:
+    kernels: list[Kernel[..., Any]] = [
+        solve_by_search,
+        solve_bipartite,
+        sweep_candidates,
+        scan_sketches,
+    ]
+    for kernel in kernels + [embed_graphs, solve_unrolled] * with_estimates:
+        kernel.prepare(with_stages=True)
 
 
 class _ByteGains(NamedTuple):
@@ -93,11 +111,20 @@ class Bounder:
 
     def estimate(self, first: Ints, second: Ints) -> Floats:
         """The likely distances. They order the work, and prove nothing."""
-        answers = self.solve(first, second, Options(method="local", effort=0.05))
-        return (answers.lower + answers.upper) / 2
+        records, arrays = self._bucket.records, self._queries.arrays
+        nodes = np.maximum(records.nodes[second], self._queries.sizes[first])
+        arcs = np.maximum(records.arcs[second], np.diff(arrays.arc_start[arrays.node_start])[first])
+        fits, estimate = (nodes <= MOST_NODES) & (arcs <= 2 * MOST_BUNDLES), np.empty(len(first))
+        learned = Options(method="learned", effort=0, timeout=self._effort.timeout)
+        estimate[fits] = self.solve(first[fits], second[fits], learned).distances
+        rough = self.solve(first[~fits], second[~fits], Options(method="bipartite"))
+        estimate[~fits] = rough.lower
+        return estimate
 
     def solve(self, first: Ints, second: Ints, options: Options) -> Answers:
         """A pair that the deadline came before lies between 0 and infinity."""
+        if len(first) == 0:
+            return Answers.blank(first, False, False)
         method, effort = method_for(options), self._effort
         answers = Answers.blank(first, False, method.has_estimate)
         for start in range(0, len(first), _SOLVED_AT_ONCE):
@@ -106,6 +133,7 @@ class Bounder:
             rows = np.arange(start, min(start + _SOLVED_AT_ONCE, len(first)))
             graphs, theirs = np.unique(second[rows], return_inverse=True)
             comparison = self._comparison.with_right(self._bucket.unpack(graphs))
+            method.read([], [], comparison)
             solver = Solver(method, comparison, Need.LOWER)
             answers.put(
                 rows, solver.solve(first[rows], theirs, effort.threads, deadline=effort.deadline)

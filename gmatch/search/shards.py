@@ -104,6 +104,7 @@ class _QueryJob(_TaskJob):
         query, effort = self._queries[task.query], Effort(threads, request.timeout)
         search = QuerySearch(query, [shards[task.shard]], shards.costs, effort, request.k)
         search.skip(task.closed)
+        search.open_all()
         search.settle_at(task.radius)
         return search.closed(), search.least_bound(task.radius)
 

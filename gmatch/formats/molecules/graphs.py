@@ -15,11 +15,18 @@ ATOM_ATTRIBUTES = "label", "charge", "aromatic"
 
 def molecule_graph(molecule: Mol) -> nx.Graph:
     """The molecule as it is, with its atom indices as nodes."""
-    graph = nx.Graph()
+    graph = assembled_graph(atoms_of(molecule), bonds_of(molecule))
     graph.graph.update(properties_of(molecule))
-    for index, atom in enumerate(atoms_of(molecule)):
+    return graph
+
+
+def assembled_graph(
+    atoms: list[tuple[str, int, bool]], bonds: list[tuple[int, int, Any]]
+) -> nx.Graph:
+    graph = nx.Graph()
+    for index, atom in enumerate(atoms):
         graph.add_node(index, **dict(zip(ATOM_ATTRIBUTES, atom, strict=True)))
-    for begin, end, kind in bonds_of(molecule):
+    for begin, end, kind in bonds:
         graph.add_edge(begin, end, **bond_attributes(kind))
     return graph
 
