@@ -1,7 +1,7 @@
 """The commands `index` and `search`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -24,7 +24,7 @@ from gmatch.cli.options import (
 )
 from gmatch.cli.output import note, print_csv, print_figures, print_json
 from gmatch.cli.reading import PATH_OR_SMILES, READING_FLAGS, Input, read_input
-from gmatch.costs import OPERATIONS
+from gmatch.costs import OPERATIONS, uses_functions
 from gmatch.formats.molecules.graphs import assembled_graph
 from gmatch.formats.molecules.records import BareMolecule
 from gmatch.formats.options import ReadOptions
@@ -55,6 +55,8 @@ def index(paths: list[Path], out: Path, as_json: bool, **flags: Any) -> None:
     """
     if out.exists() and not is_index_file(out) and not (out.is_file() and not out.stat().st_size):
         raise ValueError(f"{out} is there and is no index; remove it, or choose another --out")
+    if len(paths) == 1 and is_index_file(paths[0]):
+        raise click.UsageError(f"{paths[0]} is an index already; name the graphs to add after it.")
     check_writable(out)
     built, _ = _index_of(paths, [], {**flags, "n_jobs": 1})
     built.save(out)
@@ -146,7 +148,7 @@ def _index_of(
     if saved is None:
         library = gmatch.Index([], **options_for(read, flags))
     else:
-        library = _load(saved, flags, read if paths or queries else None)
+        library = _load(saved, flags, read)
     library.add(tqdm(chain(*streams), unit="graph", delay=2, mininterval=1))
     return library, [graph for path in queries for graph in asked(path)]
 
@@ -155,16 +157,18 @@ def _as_graph(graph: Any) -> nx.Graph:
     return assembled_graph(graph.atoms, graph.bonds) if isinstance(graph, BareMolecule) else graph
 
 
-def _load(path: Path, flags: dict[str, Any], read: Any) -> gmatch.Index:
+def _load(path: Path, flags: dict[str, Any], read: Callable[[], GraphsByPath]) -> gmatch.Index:
     """An index brings its own labels and costs. Flags may repeat them, but not change them."""
     header, flags = read_header(path, map_file(path)), dict(flags)
+    if uses_functions(header.costs):
+        raise ValueError(f"the costs of the index {path} use functions, so only Python can load it")
     labels = {"node_label": header.node_label, "edge_label": header.edge_label}
     if flags["preset"] is None:
         for name, label in labels.items():
             if not flags[name] and not (name == "node_label" and flags["node_ids"]):
                 flags[name] = label_names(label)
         flags |= {name: getattr(header.costs, name) for name in _COST_FLAGS if flags[name] is None}
-    options = options_for(read, flags) if read else {**labels, "costs": None}
+    options = options_for(read, flags)
     for name, label in labels.items():
         if label_names(options[name]) != label_names(label):
             raise ValueError(

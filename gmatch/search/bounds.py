@@ -150,7 +150,7 @@ class Bounder:
             whole -= precision.error
         gain *= precision.unit
         whole -= gain
-        return whole.clip(0, None, out=whole)
+        return np.maximum(whole, 0, out=whole)
 
     @cached_property
     def _byte_gains(self) -> _ByteGains | None:
@@ -176,8 +176,8 @@ class Bounder:
         # The kernel reads one byte of a degree, which below so many nodes is all of it.
         rows = np.flatnonzero((nodes <= MOST_SWEPT_NODES) & (arcs <= SLOTS * nodes) & (planes <= 2))
         whole = self._deletion_costs[first[rows]] + self._bucket.insertion_costs[second[rows]]
-        needed = np.ceil((whole - radius).clip(0) / self._tables.precision.unit)
-        goal = np.ceil(needed * (gains.finer / gains.coarser)).clip(0, 2.0**40).astype(np.int64)
+        needed = np.ceil(np.maximum(whole - radius, 0) / self._tables.precision.unit)
+        goal = np.minimum(np.ceil(needed * (gains.finer / gains.coarser)), 2.0**40).astype(np.int64)
         bound = np.full(len(rows), UNSWEPT)
         columns = first[rows], start[rows], nodes[rows], arcs[rows], planes[rows], goal, bound
         size = max(1, _SWEPT_AT_ONCE // (self._queries.most[0] * int(nodes.max(initial=1))))

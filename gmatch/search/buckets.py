@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from gmatch.arrays import Bytes, Floats, Ints, run_starts, run_sums
 from gmatch.packing.collection import Packed
+from gmatch.packing.kinds import check_lengths
 from gmatch.packing.prices import Prices
 from gmatch.packing.pricing import Pricing
 from gmatch.search.counts import Counts, Tally, new_counts, tally
@@ -56,14 +57,9 @@ class Bucket:
 
     def unpack(self, graphs: Ints) -> Packed:
         """With all of the bucket's classes, so that one set of tables serves any choice."""
-        arrays, (classes, *kinds, is_directed) = (
-            decode_records(self.records, graphs),
-            self.vocabulary,
-        )
+        arrays = decode_records(self.records, graphs)
         sizes, arcs = np.diff(arrays.node_start), np.diff(arrays.arc_start[arrays.node_start])
-        return Packed(
-            arrays, classes, kinds[0], kinds[1], is_directed, sizes, arcs // 2, self.most, None
-        )
+        return Packed(arrays, *self.vocabulary, sizes, arcs // 2, self.most, None)
 
     def pieces(self) -> Iterator[Piece]:
         for start in range(0, len(self), _PIECE_GRAPHS):
@@ -144,6 +140,11 @@ def extended(
 ) -> list[Bucket]:
     """Small buckets at the end are joined as they double, so that many additions leave few."""
     buckets = [*buckets, *more]
+    for alike in zip(*(bucket.vocabulary[1:3] for bucket in buckets), strict=True):
+        for names in alike[0].vectors:
+            check_lengths(
+                names, (kinds.vectors[names].shape[1] for kinds in alike if len(kinds) > 1)
+            )
     while len(buckets) > 1:
         older, newer = buckets[-2:]
         fits = len(older) + len(newer) <= _MOST_GRAPHS

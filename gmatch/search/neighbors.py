@@ -73,7 +73,7 @@ class NeighborPairs(list[tuple[int, int, float]]):
 
 
 class Findings(NamedTuple):
-    """Bounds on a query's distance to some graphs. `k` is None where a radius is asked for."""
+    """Bounds on a query's distance to some graphs. A `k` of None asks for a whole radius."""
 
     position: Ints
     lower: Floats

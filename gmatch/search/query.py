@@ -246,5 +246,5 @@ def _blended(apart: Ints, lower: Floats) -> Floats:
 def _least(values: Floats, count: int) -> Ints:
     """The positions of the least values. Ties go to the earlier, on every machine."""
     last = np.partition(values, count - 1)[count - 1]
-    below = np.flatnonzero(values < last)
-    return np.union1d(below, np.flatnonzero(values == last)[: count - len(below)])
+    near = np.flatnonzero(values <= last)
+    return np.sort(near[np.argsort(values[near], kind="stable")[:count]])

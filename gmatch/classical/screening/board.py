@@ -68,7 +68,7 @@ class Board:
 
 @allocating_step
 def _new_elements(classes: Ints, gain: IntMatrix) -> Elements:
-    own_class, original, count, kinds = ints(len(classes), 0), ints(len(classes), 0), 0, 0
+    own_class, original, count = ints(len(classes), 0), ints(len(classes), 0), 0
     number, how_many = ints(gain.shape[0], -1), ints(len(classes), 0)
     for at in range(len(classes)):
         if number[classes[at]] < 0:
