@@ -35,7 +35,7 @@ def main(folder):
 
     start = time.process_time()
     found = [index.nearest(query, 3) for query in queries]
-    print(f"3 nearest: {(time.process_time() - start) / len(queries):.2f} s a query")
+    print(f"3 nearest: {(time.process_time() - start) / len(queries) * 1e3:.0f} ms a query")
     agreeing = 0
     for query, neighbors in zip(queries, found, strict=True):
         options = {"method": "exact", "upper_bound": neighbors[-1][1], "progress": False}

@@ -17,6 +17,7 @@ import numpy as np
 
 import gmatch
 from benchmarks.suites import LABELS, in_new_process, parser, peak_megabytes, yardstick
+from gmatch.search.bounds import Bounder, Effort
 
 QUERIES, K, SHORTLIST = 100, 10, 300
 
@@ -94,13 +95,17 @@ def search(folder, path, queries):
     return index, exact
 
 
-def check(index, source, queries, answers):
-    """Against the solver alone, with no filter, on every graph of the library."""
-    graphs = gmatch.read_graphs(source)
+def check(index, queries, answers):
+    """Against the exact solver on every graph of the library, with no filter before it."""
     for query, found in zip(queries, answers, strict=False):
-        options = {"method": "exact", "upper_bound": found[-1][1], "progress": False}
-        scan = gmatch.pairwise([query], graphs, **options, **LABELS)[0]
-        assert found == [(i, scan[i]) for i in np.argsort(scan, kind="stable")[:K]]
+        distances = []
+        for bucket in index._buckets:
+            bounder, every = (
+                Bounder(index._packed(query), bucket, gmatch.Costs(), Effort(1)),
+                np.arange(len(bucket)),
+            )
+            distances += bounder.verify(0 * every, every, found[-1][1]).upper.tolist()
+        assert found == [(i, distances[i]) for i in np.argsort(distances, kind="stable")[:K]]
     print(f"  a scan of all {len(index):,} agrees on {len(answers)} queries")
 
 
@@ -119,7 +124,7 @@ def main(folder, wheel, work, only, checked):
         subprocess.run(in_new_process(open_index, path), check=True)
         index, answers = search(folder, path, queries)
         if name == "small" and checked:
-            check(index, sources[name], queries, answers[:checked])
+            check(index, queries, answers[:checked])
         for radius in (0, 1) if name == "small" else (0,):
             start = time.process_time()
             count = len(index.pairs_within(radius))

@@ -377,7 +377,8 @@ class Index:
         return answer_on(executor, self._shards(executor), buckets, queries, request)
 
     def _packed(self, query: nx.Graph) -> Packed:
-        check_directions({query.is_directed(), self._is_directed} - {None})
+        if self._is_directed is not None:
+            check_directions({query.is_directed(), self._is_directed})
         method_for(Options(method="exact")).check_size(len(query), 0)
         for element, label, *_ in self._pricings:
             # Such a query is valid, but has more likely been read with another name for its labels.

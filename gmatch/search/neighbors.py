@@ -87,7 +87,7 @@ class Findings(NamedTuple):
         return Findings(self.position[rows], self.lower[rows], self.upper[rows])
 
     def joined(self, more: "Findings") -> "Findings":
-        return Findings(*map(np.concatenate, zip(self, more, strict=True)))
+        return Findings._make(map(np.concatenate, zip(self, more, strict=True)))
 
     def reach(self, k: int | None) -> float:
         """A radius that is sure to hold k graphs."""

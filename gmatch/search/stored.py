@@ -75,7 +75,7 @@ def write_index(
         for name, array in _arrays_of(bucket).items():
             array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
             arrays.append([name, array.dtype.str, array.shape, size])
-            for piece in array.reshape(-1).view(np.uint8), bytes(-array.nbytes % _ALIGNMENT):
+            for piece in array.reshape(-1).view(np.uint8).data, bytes(-array.nbytes % _ALIGNMENT):
                 content.append(piece)
                 size, checksum = size + len(piece), zlib.crc32(piece, checksum)
         header["buckets"].append({"size": size, "checksum": checksum, "arrays": arrays})
@@ -168,7 +168,7 @@ def _mapped_arrays(extent: Extent) -> dict[str, np.ndarray]:
 
 def _checked_arrays(extent: Extent, content: mmap.mmap) -> dict[str, np.ndarray]:
     block = np.frombuffer(content, np.uint8)[extent.offset : extent.offset + extent.size]
-    if len(block) != extent.size or zlib.crc32(block) != extent.checksum:
+    if len(block) != extent.size or zlib.crc32(block.data) != extent.checksum:
         place = f"{extent.offset:,} to {extent.offset + extent.size:,}"
         raise _damaged(extent.path, f"its bytes {place} do not match their checksum")
     with _understood(extent.path):

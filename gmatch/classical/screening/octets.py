@@ -29,7 +29,8 @@ def _emit_by_lane(name: str, _context: Any, builder: Any, _signature: Any, argum
 
 
 def _emit_load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.load(address(context, builder, signature.args[0], *arguments, OCTETS), align=1)
+    array, at = arguments
+    return builder.load(address(context, builder, signature.args[0], array, at, OCTETS), align=1)
 
 
 def _emit_store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -98,7 +99,7 @@ def smaller(a: Octets, b: Octets) -> Octets:
 
 @primitive(lambda _c, builder, _s, x: builder.lshr(x[0], _VECTOR([1] * OCTETS)))
 def half_of(octets: Octets) -> Octets:
-    return octets >> 1
+    return octets >> np.uint8(1)
 
 
 @primitive(_emit_largest)
