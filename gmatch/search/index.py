@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 import networkx as nx
 
-from gmatch.checks import as_graph, check_count, check_directions, check_non_negative, graph_list
+from gmatch.checks import as_graph, check_count, check_directions, graph_list
 from gmatch.cores import thread_count
 from gmatch.costs import Costs, costs_or_default, same_costs, uses_functions
 from gmatch.formats.options import ReadOptions
@@ -21,12 +21,12 @@ from gmatch.packing.graphs import all_attributes, pack
 from gmatch.packing.pricing import Pricing
 from gmatch.parallel.executors import check_executor
 from gmatch.search import stored
-from gmatch.search.buckets import Bucket, GraphNames, extended, fill_buckets, first_positions
+from gmatch.search.bounds import Effort
+from gmatch.search.buckets import Bucket, GraphNames, extended, fill_buckets
 from gmatch.search.chunks import ChunkPacker
-from gmatch.search.joining import Joiner, finds_only_copies, join_tasks
 from gmatch.search.neighbors import NeighborPairs, Neighbors
-from gmatch.search.query import Request, answer
-from gmatch.search.shards import JoinJob, Shards, answer_on
+from gmatch.search.query import Request, answer, checked_request
+from gmatch.search.shards import Shards, answer_on, join
 from gmatch.solving.methods import method_for
 from gmatch.solving.options import Options
 
@@ -237,7 +237,7 @@ class Index:
         Warns:
             UserWarning: Nothing in the query has the attribute that holds the labels.
         """
-        request = _request(radius, None, timeout, None, budget)
+        request = checked_request(radius, None, timeout, None, budget)
         return self._answer([as_graph(query, "query", bool(self._is_directed))], request, executor)[
             0
         ]
@@ -271,7 +271,7 @@ class Index:
             UserWarning: As in `Index.within`.
         """
         check_count(k, "k")
-        request = _request(math.inf, min(k, len(self)), timeout, shortlist, budget)
+        request = checked_request(math.inf, min(k, len(self)), timeout, shortlist, budget)
         return self._answer([as_graph(query, "query", bool(self._is_directed))], request, executor)[
             0
         ]
@@ -297,7 +297,7 @@ class Index:
         Raises:
             TypeError, ValueError: As in `Index.within`.
         """
-        request = _request(radius, None, timeout, None, budget)
+        request = checked_request(radius, None, timeout, None, budget)
         return self._answer(
             graph_list(queries, "queries", bool(self._is_directed)), request, executor
         )
@@ -325,7 +325,7 @@ class Index:
             TypeError, ValueError: As in `Index.within`.
         """
         check_count(k, "k")
-        request = _request(math.inf, min(k, len(self)), timeout, shortlist, budget)
+        request = checked_request(math.inf, min(k, len(self)), timeout, shortlist, budget)
         return self._answer(
             graph_list(queries, "queries", bool(self._is_directed)), request, executor
         )
@@ -349,19 +349,10 @@ class Index:
             >>> Index([nx.path_graph(3), nx.cycle_graph(5), nx.star_graph(2)]).pairs_within(0)
             NeighborPairs([(0, 2, 0.0)], undecided=[])
         """
-        _request(radius, None, timeout, None, None)
+        checked_request(radius, None, timeout, None, None)
         check_executor(executor)
-        buckets, costs, start = self._buckets, self._costs, first_positions(self._buckets)
-        joiner = Joiner(costs, float(radius), finds_only_copies(buckets, costs, radius))
-        job, found = JoinJob(self._shards(executor), joiner, timeout), NeighborPairs()
-        for task, pairs in job.results(join_tasks(buckets, costs), self._threads, executor):
-            first, second = pairs.first + start[task.ours], pairs.second + start[task.theirs]
-            proved = pairs.lower == pairs.upper
-            found += zip(*(e[proved].tolist() for e in (first, second, pairs.upper)), strict=True)
-            found.undecided += zip(first[~proved].tolist(), second[~proved].tolist(), strict=True)
-        found.sort()
-        found.undecided.sort()
-        return found
+        shards = self._shards(executor)
+        return join(executor, shards, self._buckets, float(radius), Effort(self._threads, timeout))
 
     @property
     def _is_directed(self) -> bool | None:
@@ -397,15 +388,3 @@ class Index:
                 extents = stored.read_header(path, stored.map_file(path)).extents
         saved = self._extents if extents[: len(self._extents)] == self._extents else []
         return Shards([*saved, *self._buckets[len(saved) :]], self._pricings, self._costs)
-
-
-def _request(
-    radius: float, k: int | None, timeout: float | None, shortlist: int | None, budget: float | None
-) -> Request:
-    check_non_negative(radius, "radius")
-    for name, seconds in ("timeout", timeout), ("budget", budget):
-        if seconds is not None:
-            check_non_negative(seconds, name)
-    if shortlist is not None:
-        check_count(shortlist, "shortlist", max(1, k or 0))
-    return Request(float(radius), k, timeout, shortlist, budget)

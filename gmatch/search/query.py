@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmatch.arrays import Floats, Ints
+from gmatch.checks import check_count, check_non_negative
 from gmatch.classical.answers import THRESHOLD_TOLERANCE
 from gmatch.classical.screening.scan import scan_sketches
 from gmatch.costs import Costs
@@ -25,10 +26,12 @@ _FIRST_BATCH = 64
 #: For each place on a shortlist, this many graphs are screened, and this many are estimated.
 _POOL_PER_PLACE, _ESTIMATES_PER_PLACE = 7, 3
 #: The pool grows with the root of a collection's size beyond this.
-_LEAST_POOL, _USUAL_SIZE = 500, 200_000
+_LEAST_POOL, _USUAL_SIZE = 1000, 200_000
 #: With a budget, the most alike graphs are searched first.
 _FIRST_POOL = 4000
+#: Of the bound from counts against the distance between sketches, each over its mean.
 _COUNTS_WEIGHT = 0.6
+_SAMPLE_STRIDE = 32
 
 
 class Request(NamedTuple):
@@ -39,6 +42,18 @@ class Request(NamedTuple):
     timeout: float | None = None
     shortlist: int | None = None
     budget: float | None = None
+
+
+def checked_request(
+    radius: float, k: int | None, timeout: float | None, shortlist: int | None, budget: float | None
+) -> Request:
+    check_non_negative(radius, "radius")
+    for name, seconds in ("timeout", timeout), ("budget", budget):
+        if seconds is not None:
+            check_non_negative(seconds, name)
+    if shortlist is not None:
+        check_count(shortlist, "shortlist", max(1, k or 0))
+    return Request(float(radius), k, timeout, shortlist, budget)
 
 
 def answer(
@@ -245,6 +260,9 @@ def _blended(apart: Ints, lower: Floats) -> Floats:
 
 def _least(values: Floats, count: int) -> Ints:
     """The positions of the least values. Ties go to the earlier, on every machine."""
-    last = np.partition(values, count - 1)[count - 1]
-    near = np.flatnonzero(values <= last)
+    for stride in _SAMPLE_STRIDE, 1:  # A sample nearly always tells a limit that leaves enough.
+        sample = values[::stride]
+        rank = min(len(sample), count if stride == 1 else 3 * count // (2 * stride) + 10) - 1
+        if len(near := np.flatnonzero(values <= np.partition(sample, rank)[rank])) >= count:
+            break
     return np.sort(near[np.argsort(values[near], kind="stable")[:count]])

@@ -6,7 +6,7 @@ a budget belongs to the whole query, so such queries are dealt out whole.
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,8 +21,8 @@ from gmatch.parallel.executors import run_on_executor
 from gmatch.parallel.progress import Progress
 from gmatch.search.bounds import Effort
 from gmatch.search.buckets import Bucket, GraphNames, first_positions
-from gmatch.search.joining import Joiner, JoinTask, NearPairs
-from gmatch.search.neighbors import Findings, Neighbors
+from gmatch.search.joining import Joiner, JoinTask, NearPairs, finds_only_copies, join_tasks
+from gmatch.search.neighbors import Findings, NeighborPairs, Neighbors
 from gmatch.search.query import QuerySearch, Request, answer, wider
 from gmatch.search.stored import Extent, open_bucket
 from gmatch.solving.answers import is_beyond
@@ -155,7 +155,7 @@ def answer_on(
     return [each.found.neighbors(request.radius, request.k, names) for each in rounds]
 
 
-class JoinJob(_TaskJob):
+class _JoinJob(_TaskJob):
     def __init__(self, shards: Shards, joiner: Joiner, timeout: float | None) -> None:
         self._shards, self._joiner, self._timeout = shards, joiner, timeout
 
@@ -163,9 +163,20 @@ class JoinJob(_TaskJob):
         ours, theirs = self._shards[task.ours], self._shards[task.theirs]
         return self._joiner.near_pairs(task, ours, theirs, Effort(threads, self._timeout))
 
-    def results(
-        self, tasks: Iterable[JoinTask], threads: int, executor: Any
-    ) -> Iterator[tuple[JoinTask, NearPairs]]:
-        if executor is None:
-            return ((task, self.run(task, threads)) for task in tasks)
-        return _results(self, _TaskQueue(tasks), executor)
+
+def join(
+    executor: Any, shards: Shards, buckets: list[Bucket], radius: float, effort: Effort
+) -> NeighborPairs:
+    """On the executor, or here if there is none."""
+    costs, start, found = shards.costs, first_positions(buckets), NeighborPairs()
+    joiner = Joiner(costs, radius, finds_only_copies(buckets, costs, radius))
+    job, tasks = _JoinJob(shards, joiner, effort.timeout), join_tasks(buckets, costs)
+    here = ((task, job.run(task, effort.threads)) for task in tasks)
+    for task, pairs in here if executor is None else _results(job, _TaskQueue(tasks), executor):
+        first, second = pairs.first + start[task.ours], pairs.second + start[task.theirs]
+        proved = pairs.lower == pairs.upper
+        found += zip(*(each[proved].tolist() for each in (first, second, pairs.upper)), strict=True)
+        found.undecided += zip(first[~proved].tolist(), second[~proved].tolist(), strict=True)
+    found.sort()
+    found.undecided.sort()
+    return found

@@ -183,3 +183,11 @@ def test_many_ties_go_to_the_earliest_without_solving_them_all(verified):
     found = gmatch.Index(graphs, **LABELS).nearest(graph, 3)
     assert (found, found.undecided) == ([(0, 0), (1, 0), (2, 0)], [])
     assert len(verified) < 100
+
+
+def test_the_least_values_are_found_even_where_the_sample_misleads():
+    spread = np.random.default_rng(0).integers(0, 50, 4000).astype(float)
+    for values in spread, spread + 99 * (np.arange(4000) % query._SAMPLE_STRIDE > 0):
+        for count in 1, 300, 4000:
+            expected = np.sort(np.argsort(values, kind="stable")[:count])
+            np.testing.assert_array_equal(query._least(values, count), expected)
