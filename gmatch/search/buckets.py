@@ -18,7 +18,7 @@ from gmatch.packing.pricing import Pricing
 from gmatch.search.counts import Counts, Tally, new_counts, tally
 from gmatch.search.records import Records, decode_records, encode_records, joined_records, narrowed
 from gmatch.search.sketches import sketches_of
-from gmatch.search.vocabulary import Vocabulary, VocabularyMerger
+from gmatch.search.vocabulary import BucketVocabulary, VocabularyMerger
 
 #: A bucket is also a shard: what one task of an executor searches.
 _MOST_GRAPHS = 1 << 17
@@ -34,7 +34,7 @@ Piece = tuple[Packed, list[str]]
 class Bucket:
     """Never changed. Its arrays may be a read-only map of a file."""
 
-    vocabulary: Vocabulary
+    vocabulary: BucketVocabulary
     #: No graph has more nodes, or more edges.
     most: tuple[int, int]
     records: Records

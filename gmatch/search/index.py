@@ -92,8 +92,8 @@ class Index:
         """Index the graphs of `read_graphs`. SMILES, SDF and `t/v/e` files may be of any size.
 
         Args:
-            path, format, directed, delimiter, decimal, header, node_table, smiles_column,
-                name_column, on_error: As in `read_graphs`.
+            path, format, directed, delimiter, decimal, header, node_table: As in `read_graphs`.
+            smiles_column, name_column, on_error: As in `read_graphs`.
             node_label, edge_label, costs, n_jobs: As in `Index`.
 
         Returns:

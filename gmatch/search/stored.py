@@ -28,7 +28,7 @@ from gmatch.search.buckets import Bucket
 from gmatch.search.counts import Counts
 from gmatch.search.records import Records
 from gmatch.search.sketches import SKETCH_BYTES
-from gmatch.search.vocabulary import Vocabulary
+from gmatch.search.vocabulary import BucketVocabulary
 from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value
 
 VERSION = 1
@@ -217,7 +217,7 @@ def _bucket_of(
         kinds = [_kinds_of(each, described[each.element], arrays) for each in pricings]
         classes = ClassContents(*fields("classes", _CLASS_ARRAYS))
         bucket = Bucket(
-            Vocabulary(classes, kinds[0], kinds[1], described["is_directed"]),
+            BucketVocabulary(classes, kinds[0], kinds[1], described["is_directed"]),
             tuple(described["most"]),
             Records(*fields("records", Records._fields)),
             Counts(*fields("node_counts", Counts._fields)),

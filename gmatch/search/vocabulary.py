@@ -13,7 +13,7 @@ from gmatch.packing.kinds import Kinds, Numbering, check_lengths
 from gmatch.packing.pricing import Pricing
 
 
-class Vocabulary(NamedTuple):
+class BucketVocabulary(NamedTuple):
     """What the class numbers in some records stand for."""
 
     classes: ClassContents
@@ -85,7 +85,7 @@ class VocabularyMerger:
         node_class, arc_class = _ints(node)[arrays.node_class], _ints(bundle)[arrays.arc_class]
         return Graphs(arrays.node_start, node_class, arrays.arc_start, arc_class, arrays.neighbour)
 
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> BucketVocabulary:
         runs = [run for both in self._bundles for run in both]
         classes = ClassContents(
             run_starts(_ints(list(map(len, runs)))),
@@ -93,7 +93,7 @@ class VocabularyMerger:
             _ints([(kind, loops, 0) for kind, loops in self._nodes]),
         )
         kinds = self._node_kinds.kinds(), self._edge_kinds.kinds()
-        return Vocabulary(classes, *kinds, self._is_directed)
+        return BucketVocabulary(classes, *kinds, self._is_directed)
 
 
 def _ints(numbers: list[Any]) -> Ints:
