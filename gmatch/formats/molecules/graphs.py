@@ -8,27 +8,60 @@ import networkx as nx
 from gmatch.extras import require
 
 Mol: TypeAlias = Any  # RDKit is imported only on use.
+#: The symbol, the charge, whether it is aromatic, and if so its hydrogens.
+Atom = tuple[str, int, bool, int]
 
 
 def molecule_graph(molecule: Mol) -> nx.Graph:
     """The molecule as it is, with its atom indices as nodes."""
-    graph = nx.Graph()
-    graph.graph.update(molecule.GetPropsAsDict(autoConvertStrings=False))
-    if molecule.HasProp("_Name") and (name := molecule.GetProp("_Name").strip()):
-        graph.name = name
-    # By index, as RDKit's iterators are several times slower.
-    for index in range(molecule.GetNumAtoms()):
-        atom = molecule.GetAtomWithIdx(index)
-        charge, is_aromatic = atom.GetFormalCharge(), atom.GetIsAromatic()
-        symbol = atom.GetSymbol() if atom.GetAtomicNum() else "*"  # An SDF calls it R, or R1.
-        graph.add_node(index, label=symbol, charge=charge, aromatic=is_aromatic)
-        # The bonds do not say which atoms of an aromatic ring these are on: it is the tautomer.
-        if is_aromatic and (symbol != "C" or charge) and (hydrogens := _hydrogens(atom)):
-            graph.nodes[index]["hydrogens"] = hydrogens
-    for bond in map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())):
-        kind = bond.GetBondType().name.lower()
-        graph.add_edge(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), label=kind)
+    graph = assembled_graph(atoms_of(molecule), bonds_of(molecule))
+    graph.graph.update(properties_of(molecule))
     return graph
+
+
+def assembled_graph(atoms: list[Atom], bonds: list[tuple[int, int, Any]]) -> nx.Graph:
+    graph = nx.Graph()
+    for index, atom in enumerate(atoms):
+        graph.add_node(index, **atom_attributes(atom))
+    for begin, end, kind in bonds:
+        graph.add_edge(begin, end, **bond_attributes(kind))
+    return graph
+
+
+def properties_of(molecule: Mol) -> dict[str, Any]:
+    properties = molecule.GetPropsAsDict(autoConvertStrings=False)
+    if molecule.HasProp("_Name") and (name := molecule.GetProp("_Name").strip()):
+        properties["name"] = name
+    return properties
+
+
+def atoms_of(molecule: Mol) -> list[Atom]:
+    # By index, as RDKit's iterators are several times slower.
+    return [_described(molecule.GetAtomWithIdx(index)) for index in range(molecule.GetNumAtoms())]
+
+
+def _described(atom: Any) -> Atom:
+    symbol, charge, is_aromatic = atom.GetSymbol(), atom.GetFormalCharge(), atom.GetIsAromatic()
+    if symbol == "C" and not charge:
+        return symbol, charge, is_aromatic, 0
+    symbol = symbol if atom.GetAtomicNum() else "*"  # An SDF calls it R, or R1.
+    # The bonds do not say which atoms of an aromatic ring these are on: it is the tautomer.
+    return symbol, charge, is_aromatic, _hydrogens(atom) if is_aromatic else 0
+
+
+def atom_attributes(atom: Atom) -> dict[str, Any]:
+    attributes = {"label": atom[0], "charge": atom[1], "aromatic": atom[2]}
+    return attributes | {"hydrogens": atom[3]} if atom[3] else attributes
+
+
+def bonds_of(molecule: Mol) -> list[tuple[int, int, Any]]:
+    """Each bond's two atoms, and its type."""
+    bonds = map(molecule.GetBondWithIdx, range(molecule.GetNumBonds()))
+    return [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), bond.GetBondType()) for bond in bonds]
+
+
+def bond_attributes(kind: Any) -> dict[str, str]:
+    return {"label": kind.name.lower()}
 
 
 def stereo_hydrogens(molecule: Mol) -> list[int]:
