@@ -213,7 +213,7 @@ def test_names_stay_text(name, cell):
         ("ged a.json b.json --node-del -1", 2, "--node-del"),
         ("ged a.json b.json --node-del inf", 1, "infinite"),
         ("ged a.json b.json --upper-bound nan", 2, "not a number"),
-        ("ged a.json b.json --effort 2", 1, "--effort is for --method local, not auto"),
+        ("ged a.json b.json --effort 2", 1, "--effort is for --method learned or local, not auto"),
         ("ged a.json b.json --model a.json", 1, "not a gmatch model"),
         ("ged a.json b.json --plot b.json", 2, "must end in"),
         ("ged a.json b.json --plot picture", 2, "must end in"),

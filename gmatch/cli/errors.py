@@ -11,6 +11,9 @@ from gmatch.cli.output import note, printable
 #: The library's messages name its keywords and functions, where the user has flags.
 _REWORDINGS = {
     r"^(\w+) is for method='(\w+)', not '(\w+)'": r"--\1 is for --method \2, not \3",
+    r"^effort is for method='(\w+)' or '(\w+)', not '(\w+)'": (
+        r"--effort is for --method \1 or \2, not \3"
+    ),
     r"^(effort must|near is) ": r"--\1 ",
     r"^max_seconds must ": "--max-seconds must ",
     r"^shortlist must ": "--shortlist must ",

@@ -87,6 +87,16 @@ def _new_edges(side: Side, preference: Ints) -> Edges:
     return Edges(size, count, tail, arc_class, degrees, in_order)
 
 
+@allocating_step
+def first_of_class(problem: Problem, rows: Edges) -> Ints:
+    """For each edge, the first one of its class, whose links have the same gains."""
+    by_class, first = ints(len(problem.arc_gain), -1), ints(half(rows), 0)
+    for e in range(len(first)):
+        own = rows.arc_class[e]
+        first[e] = by_class[own] = e if by_class[own] < 0 else by_class[own]
+    return first
+
+
 @stage
 @allocating_step
 def new_grid(problem: Problem) -> Grid:
@@ -195,27 +205,34 @@ def new_relaxation(problem: Problem, grid: Grid, scale: float, budget: Budget) -
     fill(lp.pair_weight, DEAD)
     fill(lp.link_weight, DEAD)
     row_best, column_best, most = floats(len(rows.tail), 0.0), floats(len(columns.tail), 0.0), 0
+    model = first_of_class(problem, rows)
     for e in range(rows.count):
         gains = problem.arc_gain[rows.arc_class[e]]
-        for c in range(grid.width):
+        for c in range(0, grid.width if model[e] < e else 0, LANES):
+            store(
+                lp.link_weight, e * grid.width + c, load(lp.link_weight, model[e] * grid.width + c)
+            )
+        for c in range(0 if model[e] < e else grid.width):
             gain = gains[np.uint64(columns.arc_class[c])]
             weight, most = gain * (1 / scale), max(most, gain)
             lp.link_weight[np.uint64(e * grid.width + c)] = weight if gain > 0 else DEAD
             row_best[e], column_best[c] = max(row_best[e], weight), max(column_best[c], weight)
-        row_best[e + half(rows)] = row_best[e]
+        row_best[e] = row_best[e + half(rows)] = row_best[model[e]]
     for f in range(half(columns)):
         column_best[f] = column_best[f + half(columns)] = max(
             column_best[f], column_best[f + half(columns)]
         )
+    starts, per_gain = problem.columns.arc_start, 1 / scale
     for i in range(rows.nodes):
+        gains, weights, arcs = (
+            problem.node_gain[i],
+            lp.pair_weight[i * m :],
+            degree(problem.rows, i),
+        )
         for j in range(columns.nodes):
             # A pair that cannot pay for itself is never needed.
-            gain, arcs = (
-                problem.node_gain[i, j],
-                min(degree(problem.rows, i), degree(problem.columns, j)),
-            )
-            if gain + arcs * most > 0:
-                lp.pair_weight[i * m + j] = max(DEAD / 2, gain * (1 / scale))
+            is_needed = gains[j] + min(arcs, starts[j + 1] - starts[j]) * most > 0
+            weights[j] = max(DEAD / 2, gains[j] * per_gain) if is_needed else DEAD
     _share_out(lp.multiplier[:second], rows, columns, row_best)
     _share_out(lp.multiplier[second:], columns, rows, column_best)
     budget.spent[0] += 2000 + 3 * (links + n * m) + 2 * len(lp.multiplier)

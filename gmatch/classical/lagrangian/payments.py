@@ -10,7 +10,7 @@ import numpy as np
 from gmatch.arrays import IntMatrix, Ints, Words
 from gmatch.classical.allocation import ints, words
 from gmatch.classical.jit import LANES, allocating_step, inline_step, record, stage, step
-from gmatch.classical.lagrangian.grid import Grid, first_slots, half
+from gmatch.classical.lagrangian.grid import Grid, first_of_class, first_slots, half
 from gmatch.classical.lagrangian.relaxation import DEAD, Relaxation
 from gmatch.classical.lap.stars import widest_span
 from gmatch.classical.packed import GAIN_LIMIT
@@ -74,10 +74,14 @@ def new_ledger(problem: Problem, grid: Grid) -> Ledger:
     payments, shift = ours + theirs + 4 * LANES + ours * theirs, 0
     while (most_arc_gain * fineness >> shift) + 1 > _WORD_LIMIT // payments and shift < 62:
         shift += 1
-    link_gain = words(len(grid.by_link))
+    link_gain, model = words(len(grid.by_link)), first_of_class(problem, rows)
     for e in range(half(rows)):
         gains = problem.arc_gain[rows.arc_class[e]]
-        for c in range(grid.width):
+        for c in range(0, grid.width if model[e] < e else 0, LANES):
+            store_words(
+                link_gain, e * grid.width + c, load_words(link_gain, model[e] * grid.width + c)
+            )
+        for c in range(0 if model[e] < e else grid.width):
             link_gain[np.uint64(e * grid.width + c)] = -(
                 -gains[np.uint64(columns.arc_class[c])] * fineness >> shift
             )

@@ -27,7 +27,7 @@ from gmatch.classical.lagrangian.certificate import certify, certify_quickly
 from gmatch.classical.lagrangian.grid import list_links
 from gmatch.classical.lagrangian.rounding import polish, round_off
 from gmatch.classical.packed import NO_BOUND, Batch, Limits, Pairs
-from gmatch.classical.problem import Incumbent, Problem, new_incumbent, new_problem, offer
+from gmatch.classical.problem import Incumbent, Problem, degree, new_incumbent, new_problem, offer
 from gmatch.classical.symmetry.copies import finds_copy
 from gmatch.classical.symmetry.twins import twin_rings
 from gmatch.classical.unrolled.decoding import decode
@@ -66,13 +66,18 @@ class Guidance:
 @step
 def _default_work(size: int) -> float:
     """Larger relaxations need more rounds, as well as dearer ones."""
-    return 1.5e5 + size * min(5.3 * math.sqrt(size), 450.0)
+    return 1.8e5 + size * min(5.3 * math.sqrt(size), 450.0)
 
 
 @step
 def _may_be_copies(problem: Problem) -> bool:
     (n, m), rows, columns = problem.node_gain.shape, problem.rows, problem.columns
-    return n == m and len(rows.neighbour) == len(columns.neighbour)
+    if n != m or len(rows.neighbour) != len(columns.neighbour):
+        return False
+    cubes = 0
+    for node in range(n):
+        cubes += degree(rows, node) ** 3 - degree(columns, node) ** 3
+    return cubes == 0
 
 
 @step
@@ -249,8 +254,7 @@ def solve_unrolled(batch: Batch, pairs: Pairs, limits: Limits, guidance: Guidanc
             and finds_copy(batch, (first, second), problem, flipped, node_map, budget)
         )
         if is_copy or len(best.partner) == 0:
-            bound = NO_BOUND if is_copy else 0
-            estimate = float(evaluate(batch, first, second, node_map)[0]) if is_copy else 0.0
+            bound, estimate = NO_BOUND if is_copy else 0, 0.0
         elif has_time_to_relax(problem, budget):
             bound, estimate = _answer(
                 batch, problem, flipped, guidance, pair, (first, second), best, limits, budget
@@ -262,5 +266,6 @@ def solve_unrolled(batch: Batch, pairs: Pairs, limits: Limits, guidance: Guidanc
         if not is_copy:
             set_partners(node_map, best.partner, flipped)
         store_answer(batch, pairs, pair, node_map, bound)
-        gain, cost = evaluate(batch, first, second, node_map)
-        guidance.estimate[pair] = cost - (estimate - gain) * batch.precision.unit
+        gain = evaluate(batch, first, second, node_map)[0] if len(batch.pinned) else best.gain
+        missed = 0.0 if is_copy else estimate - gain
+        guidance.estimate[pair] = pairs.upper[pair] - missed * batch.precision.unit
