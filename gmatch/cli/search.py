@@ -25,12 +25,13 @@ from gmatch.cli.options import (
 from gmatch.cli.output import note, print_csv, print_figures, print_json
 from gmatch.cli.reading import PATH_OR_SMILES, READING_FLAGS, Input, read_input
 from gmatch.costs import OPERATIONS, uses_functions
+from gmatch.files import is_index_file
 from gmatch.formats.molecules.graphs import assembled_graph
 from gmatch.formats.molecules.records import BareMolecule
 from gmatch.formats.options import ReadOptions
 from gmatch.formats.reading import stream_graphs
 from gmatch.labels import label_names
-from gmatch.search.stored import is_index_file, map_file, read_header
+from gmatch.search.stored import check_replaceable, map_file, read_header
 
 #: The flags are checked against this many graphs of each path, before the rest is read.
 _SAMPLE = 1000
@@ -53,8 +54,7 @@ def index(paths: list[Path], out: Path, as_json: bool, **flags: Any) -> None:
     Files of SMILES, SDF and t/v/e text may be of any size. If the first PATH is an index, the
     others are added to it.
     """
-    if out.exists() and not is_index_file(out) and not (out.is_file() and not out.stat().st_size):
-        raise ValueError(f"{out} is there and is no index; remove it, or choose another --out")
+    check_replaceable(out)
     if len(paths) == 1 and is_index_file(paths[0]):
         raise click.UsageError(f"{paths[0]} is an index already; name the graphs to add after it.")
     check_writable(out)

@@ -13,7 +13,7 @@ from typing import Literal
 import networkx as nx
 
 from gmatch.checks import graph_list
-from gmatch.files import write_atomically
+from gmatch.files import is_index_file, write_atomically
 from gmatch.formats.folders import read_folder
 from gmatch.formats.markup.gxl import gxl_text
 from gmatch.formats.options import DEFAULTS, ReadOptions
@@ -135,6 +135,8 @@ def _graphs(
     elif path.exists():
         # A pipe cannot be begun again, which telling its layout needs.
         source = Source(path, options, is_streamed=may_stream and path.is_file())
+        if os.access(path, os.R_OK) and is_index_file(path):
+            raise source.error("it is a saved index, which Index.load opens")
         if source.suffix in _ARCHIVES:
             raise source.error("unpack it first; only .gz and .xz files are read as they are")
         if options.node_table is None and (edges := edge_table_of(source)):

@@ -20,6 +20,8 @@ from gmatch.classical.unrolled.solver import solve_unrolled
 from gmatch.costs import Costs
 from gmatch.packing.collection import Packed
 from gmatch.packing.comparison import Comparison
+from gmatch.packing.kinds import Kinds
+from gmatch.packing.prices import Prices
 from gmatch.parallel.threads import Clock, run_on_threads
 from gmatch.search.buckets import Bucket
 from gmatch.search.counts import Counts, most_gain
@@ -37,6 +39,8 @@ FEWEST_SWEPT = 32
 _LEAST_TOP_GAIN = 16
 #: The clock and Ctrl-C are seen after sweeping this many pairs of nodes, or solving so many pairs.
 _SWEPT_AT_ONCE, _SOLVED_AT_ONCE = 1_000_000, 20_000
+#: The clock is read after so many calls of a cost function.
+_PRICED_AT_ONCE = 256
 
 
 class Effort(NamedTuple):
@@ -49,6 +53,30 @@ class Effort(NamedTuple):
     @property
     def is_over(self) -> bool:
         return time.monotonic() >= self.deadline
+
+
+class OutOfTime(Exception):
+    """The deadline came while a bucket was being priced."""
+
+
+class _TimedPrices(Prices):
+    """These stop calling a function for substitutions at the deadline."""
+
+    def __init__(self, left: Kinds, right: Kinds, deadline: float) -> None:
+        super().__init__(left, right)
+        self.deadline = deadline
+
+    def substitutions(self, ours: Ints, theirs: Ints) -> Floats:
+        if self.deadline == math.inf or not callable(self.pricing.substitute):
+            return super().substitutions(ours, theirs)
+        ours, theirs = np.broadcast_arrays(ours, theirs)
+        costs = np.empty(ours.size)
+        for start in range(0, ours.size, _PRICED_AT_ONCE):
+            if time.monotonic() >= self.deadline:
+                raise OutOfTime
+            piece = slice(start, start + _PRICED_AT_ONCE)
+            costs[piece] = super().substitutions(ours.flat[piece], theirs.flat[piece])
+        return costs.reshape(ours.shape)
 
 
 def prepare_kernels(with_estimates: bool) -> None:
@@ -76,8 +104,12 @@ class Bounder:
 
     def __init__(self, queries: Packed, bucket: Bucket, costs: Costs, effort: Effort) -> None:
         self._queries, self._bucket, self._effort = queries, bucket, effort
-        self._comparison = Comparison(queries, bucket.unpack(np.empty(0, np.int64)), costs)
+        graphs = bucket.unpack(np.empty(0, np.int64))
+        nodes = _TimedPrices(queries.node_kinds, graphs.node_kinds, effort.deadline)
+        edges = _TimedPrices(queries.edge_kinds, graphs.edge_kinds, effort.deadline)
+        self._comparison = Comparison(queries, graphs, costs, prices=(nodes, edges))
         self._tables = self._comparison.tables
+        nodes.deadline = edges.deadline = math.inf  # From here on, the solver reads the clock.
         self._deletion_costs = self._comparison.deletion_costs()
 
     def by_counts(self, query: int, among: "CountedGraphs") -> Floats:

@@ -180,5 +180,10 @@ class GraphNames(Sequence[str]):
         bucket = bisect_right(self._first, position) - 1
         return self._buckets[bucket].name(position - self._first[bucket])
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, list | GraphNames):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
     def __repr__(self) -> str:
         return f"<the names of {len(self):,} graphs>"

@@ -102,8 +102,6 @@ class Index:
         Raises:
             GraphFileError, FileNotFoundError, ValueError: As in `read_graphs` and `Index`.
         """
-        if stored.is_index_file(Path(path).expanduser()):
-            raise ValueError(f"{path} is a saved index, which Index.load opens")
         options = ReadOptions(
             directed=directed,
             delimiter=delimiter,
@@ -154,7 +152,7 @@ class Index:
         return index
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the index to one file. A file that is there is replaced only by a whole new one.
+        """Write the index to one file. An index that is there is replaced only by a whole new one.
 
         Args:
             path: The file to write. It may be the one that this index was loaded from.
@@ -165,7 +163,7 @@ class Index:
         Raises:
             OSError: The file cannot be written.
             TypeError: A label, or an attribute that a cost function may read, cannot be stored.
-            ValueError: The costs use functions, and have no `name`.
+            ValueError: `path` holds something else, or the costs use functions and have no `name`.
         """
         path = Path(path).expanduser().resolve()  # So that a link still leads there.
         self._extents = stored.write_index(path, self._pricings, self._costs, self._buckets)
@@ -202,6 +200,10 @@ class Index:
     def __len__(self) -> int:
         return sum(map(len, self._buckets))
 
+    def __repr__(self) -> str:
+        labels = ", ".join(f"{each.element}_label={each.label!r}" for each in self._pricings)
+        return f"<Index of {len(self):,} graphs, {labels}, costs={self._costs!r:.500}>"
+
     @property
     def names(self) -> Sequence[str]:
         """Each graph's `name`, by position."""
@@ -222,7 +224,8 @@ class Index:
             query: A NetworkX graph.
             radius: The greatest distance to accept. Time grows steeply with it.
             timeout: Seconds for each search of a candidate.
-            budget: Seconds for the whole query, which begins with the most alike graphs.
+            budget: Seconds for the whole query, which begins with the most alike graphs. A
+                `BulkCost`, or a function for deletions or insertions, may overrun it.
             executor: As in `pairwise`. The workers map a saved index from its path, and are sent
                 any other.
 
@@ -257,8 +260,8 @@ class Index:
         Args:
             query, budget, timeout, executor: As in `Index.within`.
             k: How many. Of graphs that tie for the last place, the earlier ones are taken.
-            shortlist: The most candidates to verify with the exact solver, at least `k`. Only
-                graphs that look alike are searched, so a nearer one may be left `undecided`.
+            shortlist: The most candidates to verify with the exact solver, at least `k`. They
+                are the likeliest ones, so a nearer graph may be left `undecided`.
 
         Returns:
             The `Neighbors`: fewer than `k` only if the collection is smaller, or if some are

@@ -53,15 +53,17 @@ class NeighborPairs(list[tuple[int, int, float]]):
     Args:
         found: The items of the list.
         undecided: The pairs `(first, second)` that may belong here, as in `Neighbors`.
+        names: The names of the two graphs of each pair that was found, kept as a list.
     """
 
     def __init__(
         self,
         found: Iterable[tuple[int, int, float]] = (),
         undecided: Iterable[tuple[int, int]] = (),
+        names: Iterable[tuple[str, str]] = (),
     ) -> None:
         super().__init__(found)
-        self.undecided = list(undecided)
+        self.undecided, self.names = list(undecided), list(names)
 
     @property
     def complete(self) -> bool:

@@ -14,10 +14,10 @@ from gmatch.classical.answers import THRESHOLD_TOLERANCE
 from gmatch.classical.screening.scan import scan_sketches
 from gmatch.costs import Costs
 from gmatch.packing.collection import Packed
-from gmatch.search.bounds import Bounder, CountedGraphs, Effort, prepare_kernels
+from gmatch.search.bounds import Bounder, CountedGraphs, Effort, OutOfTime, prepare_kernels
 from gmatch.search.buckets import Bucket, GraphNames, first_positions
 from gmatch.search.neighbors import Findings, Neighbors
-from gmatch.search.sketches import sketches_of
+from gmatch.search.sketches import sketches_can_rank, sketches_of
 from gmatch.solving.answers import is_beyond
 
 #: A search for the nearest graphs widens its radius by at least this factor each time.
@@ -68,6 +68,8 @@ def answer(
         pool, deadline = max(_FIRST_POOL, _POOL_PER_PLACE * (k or 0)), time.monotonic() + budget
     if shortlist is not None:
         pool = max(_LEAST_POOL, _POOL_PER_PLACE * shortlist) * max(1, math.sqrt(size / _USUAL_SIZE))
+        if not sketches_can_rank(query, costs):
+            pool = math.inf  # The filters' bounds, which know the costs, rank every graph.
     search = QuerySearch(query, buckets, costs, Effort(threads, timeout, deadline), k, shortlist)
     if pool < size:
         search.open_most_alike(int(pool))
@@ -107,7 +109,10 @@ class QuerySearch:
         for bucket, first in zip(buckets, self._first, strict=False):
             if effort.is_over:
                 break
-            self._bounders.append(bounder := Bounder(query, bucket, costs, effort))
+            try:
+                self._bounders.append(bounder := Bounder(query, bucket, costs, effort))
+            except OutOfTime:
+                break
             self._aside[first : first + len(bucket)] = bounder.by_counts(
                 0, CountedGraphs.of(bucket)
             )

@@ -7,6 +7,7 @@ a budget belongs to the whole query, so such queries are dealt out whole.
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -179,4 +180,6 @@ def join(
         found.undecided += zip(first[~proved].tolist(), second[~proved].tolist(), strict=True)
     found.sort()
     found.undecided.sort()
+    name = cache(GraphNames(buckets).__getitem__)  # A graph may be in many pairs.
+    found.names = [(name(one), name(other)) for one, other, _ in found]
     return found

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmatch.arrays import Ints, gather_runs, run_of_item
+from gmatch.costs import Costs, are_constant
 from gmatch.labels import MISSING
 from gmatch.packing.collection import Packed
 from gmatch.packing.kinds import Kinds
@@ -19,6 +20,8 @@ from gmatch.packing.kinds import Kinds
 SKETCH_BYTES = 96
 #: Walks end at nodes with more neighbours, or there would be too many.
 _MOST_PASSED_DEGREE = 4
+#: Sketches weigh all edits alike, which misleads once one costs this many times another.
+_MOST_COST_RATIO = 4
 _FEATURE_BITS = np.uint64(40)
 Hashes = NDArray[np.uint64]
 
@@ -39,6 +42,17 @@ def sketches_of(packed: Packed) -> NDArray[np.uint8]:
         signed += weight * np.bincount(place.astype(np.int64), minlength=2 * size)
     sums = (signed[::2] - signed[1::2]).clip(-128, 127) + 128
     return sums.astype(np.uint8).reshape(-1, SKETCH_BYTES)
+
+
+def sketches_can_rank(query: Packed, costs: Costs) -> bool:
+    """Whether the sketches see what the costs measure: how many labels and edges differ."""
+    both = query.node_kinds, query.edge_kinds
+    if not are_constant(costs) or not all(map(hashes_every_label, both)):
+        return False
+    edits = [costs.edge_rev] if query.is_directed and costs.edge_rev is not None else []
+    for kinds in both:  # Without labels, no substitution is an edit.
+        edits += kinds.pricing.costs[kinds.pricing.label is None :]
+    return max(edits) <= _MOST_COST_RATIO * min(edits)
 
 
 def _features(packed: Packed) -> Iterator[tuple[Ints, Hashes, int]]:

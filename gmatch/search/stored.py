@@ -20,7 +20,7 @@ import numpy as np
 
 from gmatch.classical.tables import ClassContents
 from gmatch.costs import Costs
-from gmatch.files import write_atomically
+from gmatch.files import INDEX_SIGNATURE, is_index_file, write_atomically
 from gmatch.labels import Label, label_key
 from gmatch.packing.kinds import BLANK, Kinds
 from gmatch.packing.pricing import Pricing
@@ -32,8 +32,6 @@ from gmatch.search.vocabulary import BucketVocabulary
 from gmatch.storage import decode_costs, decode_value, encode_costs, encode_value
 
 VERSION = 1
-#: As in PNG, these bytes show when a transfer has treated the file as text.
-_SIGNATURE = b"\x89gmatch index\r\n\x1a"
 _PREFIX = struct.Struct("<16sIIQ")
 _ALIGNMENT = 64
 _DTYPES = "|u1", "<u2", "<u4", "<u8", "<i8", "<f8"
@@ -57,16 +55,17 @@ class IndexHeader(NamedTuple):
     extents: list[Extent]
 
 
-def is_index_file(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_SIGNATURE) - 3) == _SIGNATURE[:-3]
+def check_replaceable(path: Path) -> None:
+    """Only an index, or an empty file, may be lost to a new index."""
+    is_empty = path.is_file() and not path.stat().st_size
+    if path.exists() and not is_empty and not is_index_file(path):
+        raise ValueError(f"{path} is there and is no index; remove it, or choose another path")
 
 
 def write_index(
     path: Path, pricings: tuple[Pricing, Pricing], costs: Costs, buckets: Sequence[Bucket]
 ) -> list[Extent]:
+    check_replaceable(path)
     header = {f"{each.element}_label": encode_value(each.label) for each in pricings}
     header |= {"costs": encode_costs(costs), "buckets": []}
     content: list[Any] = []
@@ -81,7 +80,7 @@ def write_index(
         header["buckets"].append({"size": size, "checksum": checksum, "arrays": arrays})
     text = json.dumps(header).encode()
     text += b" " * (-(_PREFIX.size + len(text)) % _ALIGNMENT)
-    prefix = _PREFIX.pack(_SIGNATURE, VERSION, zlib.crc32(text), len(text))
+    prefix = _PREFIX.pack(INDEX_SIGNATURE, VERSION, zlib.crc32(text), len(text))
     write_atomically(path, prefix, text, *content, tidies=True)
     return _extents(path, header, len(prefix) + len(text))
 
@@ -120,7 +119,7 @@ def map_file(path: Path) -> mmap.mmap:
 
 
 def read_header(path: Path, content: mmap.mmap) -> IndexHeader:
-    if not _SIGNATURE.startswith(content[: len(_SIGNATURE)]):
+    if not INDEX_SIGNATURE.startswith(content[: len(INDEX_SIGNATURE)]):
         raise ValueError(
             f"{path} is not a gmatch index, or its beginning is damaged. "
             "Index.from_file reads a file of graphs"

@@ -2,6 +2,7 @@
 
 import random
 import time
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 import gmatch
 from gmatch.search import bounds, buckets, joining, query
-from gmatch.search.sketches import sketches_of
+from gmatch.search.sketches import sketches_can_rank, sketches_of
 from tests.graphs import CLASSES, LABELS, molecules, random_costs, random_graph, shuffled
 from tests.search.helpers import library, scan
 
@@ -191,3 +192,74 @@ def test_the_least_values_are_found_even_where_the_sample_misleads():
         for count in 1, 300, 4000:
             expected = np.sort(np.argsort(values, kind="stable")[:count])
             np.testing.assert_array_equal(query._least(values, count), expected)
+
+
+def placed_graphs(count):
+    rng = random.Random(0)
+    graphs = [nx.gnm_random_graph(6, rng.randint(4, 8), seed) for seed in range(count)]
+    for graph in graphs:
+        x, y = 10 * rng.random(), 10 * rng.random()
+        for _, node in graph.nodes(data=True):
+            node.update(x=x + rng.random(), y=y + rng.random())
+    return graphs
+
+
+def test_a_shortlist_follows_measured_costs(monkeypatch):
+    monkeypatch.setattr(query, "_LEAST_POOL", 1)
+    graphs = placed_graphs(1003)
+    costs = gmatch.Costs(node_sub=gmatch.Distance("x", "y"), node_del=5, node_ins=5)
+    index = gmatch.Index(graphs[3:], costs=costs)
+    for asked in graphs[:3]:
+        expected = [position for position, _ in scan(asked, graphs[3:], costs=costs)[:5]]
+        assert [position for position, _ in index.nearest(asked, 5, shortlist=40)] == expected
+
+
+@pytest.mark.parametrize(
+    ("costs", "can_rank"),
+    [
+        ({}, True),
+        ({"node_sub": 2, "edge_del": 0.5}, True),
+        ({"node_sub": 0}, False),
+        ({"node_ins": 0, "edge_ins": 0}, False),
+        ({"edge_sub": 50}, False),
+        ({"node_sub": lambda a, b: 1}, False),
+    ],
+)
+def test_sketches_rank_only_where_edits_cost_about_the_same(costs, can_rank):
+    costs = gmatch.Costs(**costs)
+    packed = gmatch.Index([], costs=costs, **LABELS)._packed(QUERIES[0])
+    assert sketches_can_rank(packed, costs) is can_rank
+
+
+def test_a_budget_stops_a_cost_function(monkeypatch):
+    calls = []
+
+    def apart(a, b):
+        calls.append(1)
+        return abs(a["x"] - b["x"])
+
+    asked, *graphs = placed_graphs(101)
+    index = gmatch.Index(graphs, costs=gmatch.Costs(node_sub=apart))
+    assert index.nearest(asked, 3, budget=600) == index.nearest(asked, 3)
+    calls.clear()
+    clock = SimpleNamespace(monotonic=lambda: len(calls))  # Each call takes a second.
+    for module in bounds, query:
+        monkeypatch.setattr(module, "time", clock)
+    found = index.nearest(asked, 3, budget=300)
+    assert 300 <= len(calls) <= 300 + bounds._PRICED_AT_ONCE
+    assert (found, found.undecided) == ([], list(range(100)))
+
+
+def test_pairs_have_their_names(index):
+    pairs = index.pairs_within(0)
+    assert pairs
+    assert pairs.names == [(f"m{first}", f"m{second}") for first, second, _ in pairs]
+
+
+def test_an_index_shows_what_it_holds(index):
+    names = [graph.name for graph in GRAPHS]
+    assert index.names == names == index.names
+    assert index.names != names[:-1]
+    assert index.names != names[::-1]
+    labels = "node_label='label', edge_label='label'"
+    assert repr(index) == f"<Index of 800 graphs, {labels}, costs={gmatch.Costs()!r}>"

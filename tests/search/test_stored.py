@@ -87,6 +87,8 @@ def test_any_changed_byte_and_any_cut_is_refused_by_name(path):
 def test_other_things_are_refused_by_name(path, monkeypatch):
     with pytest.raises(ValueError, match=r"Index\.load opens"):
         gmatch.Index.from_file(path)
+    with pytest.raises(gmatch.GraphFileError, match=r"library\.gmi.*a saved index"):
+        gmatch.read_graphs(path)
     with pytest.raises(FileNotFoundError, match=r"no index at .*absent"):
         gmatch.Index.load(path.with_name("absent"))
     with pytest.raises(ValueError, match="not a file"):
@@ -129,8 +131,49 @@ def test_a_killed_save_leaves_the_old_index_and_the_next_one_tidies_up(path):
     killed = subprocess.run([sys.executable, "-c", code, path], cwd=ROOT)
     assert killed.returncode == -signal.SIGKILL
     index = gmatch.Index.load(path)
-    assert (len(index), len(os.listdir(path.parent))) == (3, 2)
+    assert (len(index), len(os.listdir(path.parent))) == (3, 3)  # With its lock.
     index.save(path.with_name("other"))
-    assert len(os.listdir(path.parent)) == 3
+    assert len(os.listdir(path.parent)) == 4
     index.save(path)
     assert sorted(os.listdir(path.parent)) == [path.name, "other"]
+
+
+@pytest.mark.parametrize("moment", ["fsync", "replace"])
+def test_a_save_during_another_breaks_neither(path, monkeypatch, moment):
+    owner = os if moment == "fsync" else type(path)
+
+    def interrupt(*arguments):
+        monkeypatch.undo()
+        gmatch.Index([QUERY]).save(path)
+        assert len(gmatch.Index.load(path)) == 1
+        getattr(owner, moment)(*arguments)
+
+    monkeypatch.setattr(owner, moment, interrupt)
+    gmatch.Index([QUERY] * 2).save(path)
+    assert len(gmatch.Index.load(path)) == 2
+    assert os.listdir(path.parent) == [path.name]
+
+
+@posix_only
+@pytest.mark.parametrize("mode", [0o600, 0o666, 0o440])
+def test_replaced_files_keep_their_permissions(path, mode):
+    graphs, plain = path.with_name("graphs.gxl"), path.with_name("plain")
+    plain.touch()
+    gmatch.write_graphs([QUERY], graphs)
+    assert path.stat().st_mode == graphs.stat().st_mode == plain.stat().st_mode
+    path.chmod(mode)
+    graphs.chmod(mode)
+    gmatch.Index([]).save(path)
+    gmatch.write_graphs([QUERY], graphs)
+    assert path.stat().st_mode & 0o777 == graphs.stat().st_mode & 0o777 == mode
+
+
+def test_only_an_index_or_an_empty_file_is_replaced(tmp_path):
+    (mine := tmp_path / "mine.smi").write_text("CCO\n")
+    for taken in mine, tmp_path:
+        with pytest.raises(ValueError, match="is there and is no index"):
+            gmatch.Index([QUERY]).save(taken)
+    assert mine.read_text() == "CCO\n"
+    mine.write_text("")
+    gmatch.Index([QUERY]).save(mine)
+    assert len(gmatch.Index.load(mine)) == 1
