@@ -16,6 +16,8 @@ from gmatch.solving.solver import Solver
 
 HARD = "protein", "cfg", "muta70", "marenco"
 CURVES = "nci_11_20", "nci_21_30", "nci_31_50", "imdb", "protein", "cfg"
+#: Errors below this are shown as this.
+FLOOR = 0.01
 EFFORTS = 0, 0.1, 0.3, 1, 3, 10
 CLASSICAL = {
     "bipartite, linear fit": [estimators.ESTIMATORS["bipartite, linear fit"]],
@@ -78,7 +80,9 @@ def learned(suite, effort):
 
 def best_at(seconds, curves):
     """The least classical error at this time. A curve is a line on log scales between its runs."""
-    reached = [np.log(np.array(sorted(c)) + 1e-9).T for c in curves if min(c)[0] <= seconds]
+    reached = [
+        np.log(np.array(sorted(c)).clip([0, FLOOR])).T for c in curves if min(c)[0] <= seconds
+    ]
     least = (np.interp(np.log(seconds), times, np.minimum.accumulate(e)) for times, e in reached)
     return np.exp(min(least, default=np.nan))
 
@@ -141,8 +145,9 @@ def curves(folder):
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
         for label, points in {**lines, "learned": ours}.items():
             seconds, errors = np.array(points).T
-            panel.loglog(seconds / unit, errors.clip(0.01), "o-", label=label)
+            panel.loglog(seconds / unit, errors.clip(FLOOR), "o-", label=label)
         panel.set(title=name, xlabel="yardsticks a pair", ylabel="mean error")
+        panel.tick_params(which="minor", labelbottom=False, labelleft=False)
         panel.grid(alpha=0.3)
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.savefig("docs/pictures/learned_against_classical.png", dpi=80)
