@@ -286,6 +286,8 @@ def test_label_resumes(labels):
 def test_evaluate(labels):
     scores = as_json("evaluate labels --method exact")
     assert (scores["mae"], scores["optimal_maps"], scores["precision_at_k"]) == (0, 1, None)
+    lines = run("evaluate labels --method learned --effort 0").stdout.splitlines()
+    assert [line.partition(":")[0] for line in lines] == list(scores)
 
 
 def test_train_reports_the_epoch_that_it_kept(labels, monkeypatch):

@@ -194,6 +194,7 @@ def train(labels: Path, out: Path, validation: Path | None, as_json: bool, **opt
 @click.option("--method", type=click.Choice(list(METHODS)), help="Score what ged returns.")
 @click.option("--model", type=EXISTING, help="Without --method, score this model's own output.")
 @click.option("-k", type=COUNT, default=10, help="For the precision at k; 10 by default.")
+@click.option("--effort", type=float, help="For local and learned: a multiple of the default work.")
 @timeout_option
 @jobs_option
 @json_option
@@ -206,7 +207,10 @@ def evaluate(
     learned = importlib.import_module("gmatch.learned")
     subject, model = (method, model) if method else (learned.load(model), None)
     scores = learned.evaluate(subject, gmatch.PairSet.load(labels), model=model, **options)
-    print_figures(asdict(scores), as_json)
+    figures = asdict(scores)
+    for name in "accuracy", "mean_average_precision", "baselines":  # Never scored here.
+        del figures[name]
+    print_figures(figures, as_json)
 
 
 @main.command("compile")
