@@ -46,15 +46,18 @@ def load(folder, name, count=None):
     return suite
 
 
-def answer(suite, needs=Need.UPPER, build=None, **options):
+def answer(suite, needs=Need.UPPER, build=None, repeats=7, **options):
     """The answers as `pairwise` finds them, and its CPU seconds a pair once graphs are read."""
     more = {"build": build} if build else {}
     options = Options(**suite.options, **options)
     solver = Solver.of(suite.graphs, suite.graphs, options, needs, **more)
     solver.solve(*suite.pairs[:20].T)
-    start = time.process_time()
-    answers = solver.solve(*suite.pairs.T)
-    return answers, (time.process_time() - start) / len(suite.pairs)
+    times = []
+    while len(times) < repeats and sum(times) < 0.3:
+        start = time.process_time()
+        answers = solver.solve(*suite.pairs.T)
+        times.append(time.process_time() - start)
+    return answers, min(times) / len(suite.pairs)
 
 
 def calibrated(suite, estimator):
@@ -161,7 +164,7 @@ def proofs(folder):
             one = copy.copy(suite)
             one.graphs, one.pairs = [suite.graphs[k] for k in suite.pairs[row]], np.array([[0, 1]])
             both = {"method": "exact"}, {"method": "learned", "effort": 1e6}
-            seconds.append([answer(one, timeout=0.5, **options)[1] for options in both])
+            seconds.append([answer(one, repeats=1, timeout=0.5, **options)[1] for options in both])
         exact, guided = np.array(seconds).T
         typical, total = np.exp(np.log(guided / exact).mean()), guided.sum() / exact.sum()
         print(f"{name}: geometric mean {typical:.2f}, total {total:.2f}", flush=True)
