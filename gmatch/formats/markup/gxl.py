@@ -1,11 +1,11 @@
 """GXL graphs, and the CXL lists that give them classes."""
 
+import html
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape, quoteattr
 
 import networkx as nx
 import numpy as np
@@ -19,6 +19,8 @@ from gmatch.labels import label_key
 _IS_DIRECTED = {"directed": True, "undirected": False}
 _IS_DIRECTED |= {f"default{mode}": value for mode, value in _IS_DIRECTED.items()}
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+#: A parser would turn these into other white space.
+_FRAGILE_SPACES = {ord(space): f"&#{ord(space)};" for space in "\t\n\r"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -115,16 +117,16 @@ def gxl_text(graphs: Sequence[nx.Graph]) -> str:
     for position, graph in enumerate(graphs):
         if len(set(map(str, graph))) < len(graph):
             raise ValueError(f"GXL's ids are text, and two nodes of graphs[{position}] read alike")
-        name = quoteattr(str(graph.graph.get("id", graph.name or position)))
+        name = _quoted(str(graph.graph.get("id", graph.name or position)))
         mode = "directed" if graph.is_directed() else "undirected"
         about = _attribute_text(
             {k: v for k, v in graph.graph.items() if k != "id" or not isinstance(v, str)}
         )
         lines.append(f'<graph id={name} edgeids="false" edgemode="{mode}">{about}')
         for node, attributes in graph.nodes(data=True):
-            lines.append(f"<node id={quoteattr(str(node))}>{_attribute_text(attributes)}</node>")
+            lines.append(f"<node id={_quoted(str(node))}>{_attribute_text(attributes)}</node>")
         for u, v, attributes in graph.edges(data=True):
-            ends = f"from={quoteattr(str(u))} to={quoteattr(str(v))}"
+            ends = f"from={_quoted(str(u))} to={_quoted(str(v))}"
             lines.append(f"<edge {ends}>{_attribute_text(attributes)}</edge>")
         lines.append("</graph>")
     text = "\n".join([*lines, "</gxl>\n"])
@@ -133,12 +135,21 @@ def gxl_text(graphs: Sequence[nx.Graph]) -> str:
     return text
 
 
+def _escaped(text: str) -> str:
+    # xml.sax.saxutils would import urllib and ssl, a tenth of gmatch's time to start.
+    return html.escape(text).translate(_FRAGILE_SPACES)
+
+
+def _quoted(text: str) -> str:
+    return f'"{_escaped(text)}"'
+
+
 def _attribute_text(attributes: Mapping[Any, Any]) -> str:
     for name in attributes:
         if not isinstance(name, str):
             raise ValueError(f"GXL's attribute names are text, and {name!r} is not")
     return "".join(
-        f"<attr name={quoteattr(name)}>{_value_text(value, name)}</attr>"
+        f"<attr name={_quoted(name)}>{_value_text(value, name)}</attr>"
         for name, value in attributes.items()
     )
 
@@ -157,7 +168,7 @@ def _value_text(value: Any, name: str, depth: int = 5) -> str:
         return f"<float>{value!r}</float>"
     if isinstance(value, str):
         space = "" if value == value.strip() else ' xml:space="preserve"'
-        return f"<string{space}>{escape(value, {chr(13): '&#13;'})}</string>"
+        return f"<string{space}>{_escaped(value)}</string>"
     if isinstance(value, list | tuple):
         tag = "seq" if isinstance(value, list) else "tup"
         return f"<{tag}>{''.join(_value_text(item, name, depth + 1) for item in value)}</{tag}>"
