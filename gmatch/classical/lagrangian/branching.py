@@ -2,26 +2,36 @@
 
 A branch either places a node pair or rules it out, with every pair that a symmetry of the
 graphs makes equivalent. Both sides inherit the multipliers and the cuts. Whatever is ruled out
-below a tree node is in no map that extends the node and beats the best one.
+below a tree node is in no map that extends the node and reaches the goal.
+
+The goal is to beat the best map. While the gap is wide, the root first splits off the maps that
+gain far more than that. A high goal prunes hard, so they are soon found or refuted.
 """
 
 import numpy as np
 
 from gmatch.arrays import Ints
-from gmatch.classical.allocation import floats, int_matrix, ints
+from gmatch.classical.allocation import int_matrix, ints
 from gmatch.classical.budget import Budget, expired, may_continue
 from gmatch.classical.heuristics.annealing import Walk
 from gmatch.classical.jit import allocating_step, record, stage, step
 from gmatch.classical.lagrangian.certificate import Certifier, certify, new_certifier
+from gmatch.classical.lagrangian.choosing import (
+    Pseudocosts,
+    begin_trial,
+    end_trial,
+    new_pseudocosts,
+)
 from gmatch.classical.lagrangian.cuts import find_cuts
 from gmatch.classical.lagrangian.dense import dense_work, iterate_dense
 from gmatch.classical.lagrangian.grid import Grid, list_links, new_grid, new_relaxation
 from gmatch.classical.lagrangian.relaxation import (
     DEAD,
     Relaxation,
+    branch_of,
     no_cuts,
+    place_pair,
     with_cuts,
-    with_pair_placed,
 )
 from gmatch.classical.lagrangian.rings import Rings, short_rings
 from gmatch.classical.lagrangian.rounding import polish
@@ -40,6 +50,8 @@ _BRANCH_WEIGHT, _SPARSE_WEIGHT = 1.5, 2.2
 _PATIENCE, _PATIENCE_AT_ROOT, _PATIENCE_WITH_CUTS = 3, 12, 10
 #: Polishing gets this much work for each unit that the bound gets, and less while it fails.
 _MOST_POLISHING, _LEAST_POLISHING = 0.4, 0.05
+#: How far into a gap of more than one edge's gain the goal is raised.
+_ASPIRATION = 0.6
 
 
 @record
@@ -60,6 +72,9 @@ class Branching:
     polishing_work: int
     has_branched: bool
     polishes_in_vain: int
+    pseudocosts: Pseudocosts
+    #: The least gain sought in the branches above the root.
+    aspiration: int
 
 
 @stage
@@ -83,27 +98,14 @@ def new_branching(problem: Problem, scale: float, budget: Budget) -> Branching:
         0,
         False,
         0,
+        new_pseudocosts(problem.node_gain.shape[0] + problem.node_gain.shape[1]),
+        0,
     )
 
 
-@stage
 @allocating_step
-def _branching_pair(lp: Relaxation, budget: Budget) -> int:
-    """A likely but undecided pair that holds many links, or -1 if no pair is left."""
-    layout, held = lp.layout, floats(len(lp.x), 1e-3)
-    for link in range(len(layout.link_gain)):
-        share = np.float64(lp.y[link])
-        if share > 0 and lp.link_weight[link] > 0:
-            held[layout.link_pairs[2 * link]] += share
-            held[layout.link_pairs[2 * link + 1]] += share
-    chosen, chosen_merit = -1, -1.0
-    for pair in range(len(held)):
-        if lp.pair_weight[pair] > DEAD and lp.placed[layout.pair_row[pair]] < 0:
-            merit = held[pair] * np.sqrt(1.001 - min(1.0, max(0.0, np.float64(lp.x[pair]))))
-            if merit > chosen_merit:
-                chosen, chosen_merit = pair, merit
-    budget.spent[0] += 2 * len(lp.y) + 4 * len(held)
-    return chosen
+def _goal(search: Branching, best: Incumbent) -> int:
+    return max(best.cutoff, search.aspiration) if len(search.stack) > 1 else best.cutoff
 
 
 @allocating_step
@@ -157,7 +159,7 @@ def _bound(problem: Problem, search: Branching, best: Incumbent, budget: Budget)
     else:
         iterate_sparse(lp, rounds, weight * _SPARSE_WEIGHT, budget)
     if not expired(budget):
-        certify(problem, lp, search.grid, search.certifier, best.cutoff, budget)
+        certify(problem, lp, search.grid, search.certifier, _goal(search, best), budget)
         offer(problem, search.certifier.guess, best)
     search.bounding_work += budget.spent[0] - started
 
@@ -214,6 +216,38 @@ def _has_cut(problem: Problem, search: Branching, goal: int, budget: Budget) -> 
     return not search.has_branched and len(search.stack[-1].cuts.multiplier) > binding
 
 
+@allocating_step
+def _branch(
+    problem: Problem,
+    search: Branching,
+    twins: tuple[Ints, Ints],
+    best: Incumbent,
+    level: float,
+    budget: Budget,
+) -> None:
+    """Split the current branch, whose unrounded bound has come to rest at `level`."""
+    stack, lp, rise = search.stack, search.stack[-1], 0
+    end_trial(search.pseudocosts, level, _goal(search, best))
+    if len(stack) == 1:
+        gap = min(level, float(lp.bound)) - best.cutoff
+        if gap > lp.scale:
+            rise = int(_ASPIRATION * gap) // problem.divisor * problem.divisor
+        search.aspiration = best.cutoff + rise
+    search.has_branched, search.cut_level = True, np.inf
+    stack.append(branch_of(lp, budget))
+    if rise > 0:
+        lp.bound = search.aspiration - 1
+        return
+    pair = begin_trial(lp, search.pseudocosts, level, budget)
+    if pair >= 0:
+        place_pair(stack[-1], pair)
+        _rule_out_orbit(problem, twins, lp, pair, budget)
+    else:
+        offer(problem, lp.placed, best)
+        stack.pop()
+        stack.pop()
+
+
 @stage
 @allocating_step
 def search_branches(
@@ -232,33 +266,26 @@ def search_branches(
     stack = search.stack
     while len(stack) > 0 and may_continue(budget, work_limit):
         lp, is_first = stack[-1], stack[-1].bound == NO_BOUND
-        if lp.bound >= best.cutoff:
+        if lp.bound >= _goal(search, best):
             _bound(problem, search, best, budget)
         if is_first or expired(budget):
             continue
-        if lp.bound >= best.cutoff and search.polishing_work < search.bounding_work:
+        if lp.bound >= _goal(search, best) and search.polishing_work < search.bounding_work:
             _polish(problem, search, walk, best, budget)
-        if lp.bound < best.cutoff:
+        goal = _goal(search, best)
+        if lp.bound < goal:
+            end_trial(search.pseudocosts, -np.inf, goal)
             stack.pop()
             search.last_level = search.older_level = search.cut_level = np.inf
             continue
         _compact_if_worthwhile(problem, search, budget)
-        if not _is_stalled(search, best.cutoff):
+        if not _is_stalled(search, goal):
             continue
         list_links(problem, search.grid, budget)
-        has_cut = _has_cut(problem, search, best.cutoff, budget)
+        level, has_cut = search.last_level, _has_cut(problem, search, goal, budget)
         search.last_level = search.older_level = np.inf
-        if has_cut or not _has_room(stack):
-            continue
-        lp, search.cut_level = stack[-1], np.inf
-        pair = _branching_pair(lp, budget)
-        if pair < 0:
-            offer(problem, lp.placed, best)
-            stack.pop()
-            continue
-        stack.append(with_pair_placed(lp, pair, budget))
-        _rule_out_orbit(problem, twins, lp, pair, budget)
-        search.has_branched = True
+        if not has_cut and _has_room(stack):
+            _branch(problem, search, twins, best, level, budget)
     bound = best.cutoff - problem.divisor
     for lp in stack:
         bound = max(bound, lp.bound)

@@ -130,20 +130,25 @@ def with_cuts(old: Relaxation, cuts: Cuts) -> Relaxation:
 
 @stage
 @allocating_step
-def with_pair_placed(old: Relaxation, chosen: int, budget: Budget) -> Relaxation:
-    """A copy in which the pair is taken for certain, and its rivals are ruled out."""
+def branch_of(old: Relaxation, budget: Budget) -> Relaxation:
+    """A copy that can change apart from `old`."""
     cuts = Cuts(old.cuts.start, old.cuts.members, copied(old.cuts.multiplier), old.cuts.step)
     pairs = copied(old.x), copied(old.pair_weight), copied(old.pair_step)
-    links, layout = (copied(old.y), copied(old.link_weight)), old.layout
-    new = variant(old, old.is_dense, layout, pairs, links, copied(old.multiplier), cuts)
+    links = copied(old.y), copied(old.link_weight)
+    budget.spent[0] += 700 + 2 * len(old.x) + (len(old.y) + len(old.multiplier)) // 4
+    return variant(old, old.is_dense, old.layout, pairs, links, copied(old.multiplier), cuts)
+
+
+@step
+def place_pair(lp: Relaxation, chosen: int) -> None:
+    """Take the pair for certain, and rule its rivals out."""
+    layout = lp.layout
     row, column = layout.pair_row[chosen], layout.pair_column[chosen]
-    for pair in range(len(new.x)):
+    for pair in range(len(lp.x)):
         if pair != chosen and (layout.pair_row[pair] == row or layout.pair_column[pair] == column):
-            new.x[pair], new.pair_weight[pair] = 0, DEAD
-    new.placed[row], new.x[chosen], new.pair_step[chosen] = column, 1, 0
-    new.row_dual[row] = new.column_dual[column] = 0
-    budget.spent[0] += 700 + 2 * len(new.x) + (len(new.y) + len(new.multiplier)) // 4
-    return new
+            lp.x[pair], lp.pair_weight[pair] = 0, DEAD
+    lp.placed[row], lp.x[chosen], lp.pair_step[chosen] = column, 1, 0
+    lp.row_dual[row] = lp.column_dual[column] = 0
 
 
 @inline_step
