@@ -15,7 +15,7 @@ from typing import Any
 from docstring_parser import Docstring
 from docstring_parser.google import DEFAULT_SECTIONS, GoogleParser, Section, SectionType
 
-PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "api.md"
 MODULES = [
     "gmatch",
     "gmatch.generate",
@@ -29,7 +29,7 @@ MODULES += ["gmatch.learned", "gmatch.learned.encoders", "gmatch.learned.sinkhor
 OPENING = """# Reference
 
 Every public name. `python scripts/make_reference.py` makes this page from the docstrings.
-The [glossary](glossary.md) explains the terms, and [Limits](limits.md) says what is too large.
+The [glossary](glossary.md) explains the terms, and [Limits](../how-it-works/limits.md) says what is too large.
 """
 PARSER = GoogleParser([*DEFAULT_SECTIONS, Section("Warns", "warns", SectionType.MULTIPLE)])
 TITLES = {"param": "Args", "attribute": "Attributes", "raises": "Raises", "warns": "Warns"}

@@ -1,4 +1,4 @@
-"""A folder of labelled pairs: a manifest, the graphs, and shards. See docs/stored-labels.md."""
+"""A folder of labelled pairs: a manifest, the graphs, and shards. See docs/reference/stored-labels.md."""
 
 import hashlib
 import json

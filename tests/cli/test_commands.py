@@ -18,7 +18,7 @@ import gmatch
 from gmatch.cli.commands import main
 from gmatch.learned.matchers import MATCHERS
 
-MANUAL = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/guides/command-line.md").read_text("utf-8")
 
 
 def run(line, code=0):
