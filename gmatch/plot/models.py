@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
@@ -23,6 +23,7 @@ from gmatch.plot.drawing import (
     shown_labels,
     text_of,
 )
+from gmatch.plot.figures import axes_for, finished
 
 if TYPE_CHECKING:
     from gmatch.learned import Correspondence, Model
@@ -35,17 +36,18 @@ def _check_type(value: object, name: str) -> None:
         raise TypeError(f"this picture is of a gmatch.learned.{name}, not a {type(value).__name__}")
 
 
-def correspondence(soft: "Correspondence") -> Figure:
+def correspondence(soft: "Correspondence", *, ax: Axes | None = None) -> Figure:
     """Draw a soft matching as a heat map, with a last column for deletion and row for insertion.
 
     Args:
         soft: What `gmatch.learned.Model.correspondence` returned.
+        ax: The `Axes` to draw in, in place of a new figure.
 
     Returns:
         A `Figure`. Past 200 nodes a side, a cell shows the highest probability of several nodes.
 
     Raises:
-        TypeError: `soft` is something else.
+        TypeError: `soft` or `ax` is something else.
     """
     _check_type(soft, "Correspondence")
     steps = [-(-len(ids) // _MOST_CELLS) or 1 for ids in (soft.rows, soft.columns)]
@@ -55,8 +57,9 @@ def correspondence(soft: "Correspondence") -> Figure:
     np.maximum.at(cells, (row[entries.row], column[entries.col]), entries.data)
     np.maximum.at(cells[:, m], row, soft.deleted)
     np.maximum.at(cells[n], column, soft.inserted)
-    figure, axes = plt.subplots(figsize=(6.4, 5.4), layout="constrained")
-    figure.colorbar(axes.imshow(cells, cmap="Blues", vmin=0, vmax=1), label="probability")
+    axes = axes_for(ax, (6.4, 5.4))
+    image = axes.imshow(cells, cmap="Blues", vmin=0, vmax=1)
+    axes.figure.colorbar(image, ax=axes, label="probability")
     for axis, ids, last in (
         (axes.xaxis, soft.columns[:: steps[1]], "deleted"),
         (axes.yaxis, soft.rows[:: steps[0]], "inserted"),
@@ -68,11 +71,16 @@ def correspondence(soft: "Correspondence") -> Figure:
     axes.axhline(n - 0.5, color="grey", linewidth=0.5)
     axes.axvline(m - 0.5, color="grey", linewidth=0.5)
     axes.set(xlabel="G2", ylabel="G1")
-    return figure
+    return finished(axes)
 
 
 def attention(
-    model: "Model | ArrayLike", graph: nx.Graph, node: Hashable, *, node_label: Label = None
+    model: "Model | ArrayLike",
+    graph: nx.Graph,
+    node: Hashable,
+    *,
+    node_label: Label = None,
+    ax: Axes | None = None,
 ) -> Figure:
     """Draw the attention that one node pays to each, as colours on the graph.
 
@@ -82,14 +90,15 @@ def attention(
         graph: A NetworkX graph.
         node: The id of the attending node.
         node_label: The attribute that nodes show, in place of their ids.
+        ax: The `Axes` to draw in, in place of a new figure.
 
     Returns:
         A `Figure`.
 
     Raises:
-        TypeError: `graph` is no NetworkX graph.
-        ValueError: It is too large to draw, or lacks the node or the label. The model has another
-            encoder, or the matrix another shape.
+        TypeError: `graph` is no NetworkX graph, or `ax` no `Axes`.
+        ValueError: The graph is too large to draw, or lacks the node or the label. The model has
+            another encoder, or the matrix another shape.
     """
     check_drawable(graph := as_graph(graph, "a graph to draw"))
     node_label, _ = shown_labels([graph], node_label, None)
@@ -102,31 +111,32 @@ def attention(
     matrix = np.asarray(model, np.float64)
     if matrix.shape != (len(graph), len(graph)):
         raise ValueError(f"the weights must be {len(graph)} by {len(graph)}, not {matrix.shape}")
-    figure, axes = plt.subplots(figsize=(6.4, 5), layout="constrained")
+    axes = axes_for(ax, (6.4, 5))
     places = layout(graph)
     draw_edges(axes, graph, places, [(GREY, None)] * graph.size())
     rims = ["black" if other == node else GREY for other in graph]
     style = {"cmap": "Wistia", "vmin": 0, "edgecolors": rims, "linewidths": 2}
     dots = draw_nodes(axes, graph, places, node_label, c=matrix[list(graph).index(node)], **style)
-    figure.colorbar(dots, label="attention")
+    axes.figure.colorbar(dots, ax=axes, label="attention")
     axes.set_title(f"attention of node {text_of(node, 40)}", **PLAIN)
-    return figure
+    return finished(axes)
 
 
-def history(model: "Model") -> Figure:
+def history(model: "Model", *, ax: Axes | None = None) -> Figure:
     """Draw the training loss, and any validation loss, by epoch.
 
     Args:
         model: A `gmatch.learned.Model`.
+        ax: The `Axes` to draw in, in place of a new figure.
 
     Returns:
         A `Figure`.
 
     Raises:
-        TypeError: `model` is something else.
+        TypeError: `model` or `ax` is something else.
     """
     _check_type(model, "Model")
-    figure, axes = plt.subplots(figsize=(6.4, 4), layout="constrained")
+    axes = axes_for(ax, (6.4, 4))
     curves = {name: values for name, values in model.history.items() if name.endswith("_loss")}
     for name, values in curves.items():
         axes.plot(model.history["epoch"], values, ".-", label=name.removesuffix("_loss"))
@@ -135,4 +145,4 @@ def history(model: "Model") -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(alpha=0.3)
     axes.legend()
-    return figure
+    return finished(axes)

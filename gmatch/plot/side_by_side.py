@@ -24,6 +24,7 @@ from gmatch.plot.drawing import (
     shown_labels,
     text_of,
 )
+from gmatch.plot.figures import finished
 from gmatch.plot.layers import WIDTH, is_layered, layered_layout
 from gmatch.results.match import Match, describes
 
@@ -110,7 +111,7 @@ def match(
     shown = [verb for verb in _LEGEND if verb != "rev" or has_reversal]
     patches = [Patch(color=_COLOURS[verb], label=_LEGEND[verb]) for verb in shown]
     figure.legend(handles=patches, loc="outside lower center", ncols=len(patches), frameon=False)
-    return figure
+    return finished(panels[0])
 
 
 def _spring_layout(

@@ -1,17 +1,19 @@
 """The edit path that a node map induces, as operations that people can read and apply."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
 from typing import Any, Literal
 
 import networkx as nx
 
 from gmatch.inputs.costs import Attributes
-from gmatch.inputs.labels import reads_ids
+from gmatch.inputs.labels import attribute_names, reads_ids
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import all_attributes
 from gmatch.packing.maps import pair_edges, pair_nodes
+from gmatch.packing.pricing import Pricing
 from gmatch.results.shortening import first_few, quoted, shortened
 from gmatch.support.arrays import Ints
 from gmatch.support.frozen import FrozenDict
@@ -24,15 +26,19 @@ _VERBS = {"sub": "substitute", "del": "delete", "ins": "insert", "rev": "reverse
 
 
 class _Attributes(FrozenDict):
-    """An edit's attributes. Kept here, `counted` stays out of a table made from edits' fields."""
+    """An edit's attributes. Kept here, the rest stays out of a table made from edits' fields."""
 
     #: The names that the costs read. None stands for all.
     counted: list[Hashable] | None = None
+    #: For an edge, the labels of its two ends, by attribute.
+    ends: tuple[Attributes, ...] = ()
 
 
 @dataclass(frozen=True)
 class Edit:
     """One operation of an edit path. `Match.edits` holds them, and `str` describes one.
+
+    The description has the attributes that count, and for an edge the labels of its ends too.
 
     Attributes:
         kind: The name of the `Costs` field that prices it, such as "edge_del". The cost of an
@@ -53,14 +59,22 @@ class Edit:
     def __str__(self) -> str:
         element, verb = self.kind.split("_")
         sides = [
-            f"{quoted(name)}{_described(attributes)}"
+            described(name, attributes)
             for name, attributes in ((self.source, self.before), (self.target, self.after))
             if attributes is not None
         ]
         return f"{_VERBS[verb]} {element} {' -> '.join(sides)}: {self.cost:g}"
 
 
-def _described(attributes: Attributes) -> str:
+def described(element: Any, attributes: Attributes) -> str:
+    """An edit's `source` with its `before`, or its `target` with its `after`, as one line."""
+    if not (ends := getattr(attributes, "ends", ())):
+        return quoted(element) + _bracketed(attributes)
+    nodes = map(described, element, ends)
+    return f"({', '.join([*nodes, *map(quoted, element[2:])])}){_bracketed(attributes)}"
+
+
+def _bracketed(attributes: Attributes) -> str:
     counted = getattr(attributes, "counted", None)
     names = attributes if counted is None else [name for name in counted if name in attributes]
     listed = first_few(f"{name}={shortened(attributes[name])}" for name in names)
@@ -92,6 +106,7 @@ def list_edits(
     """
     edits: dict[str, list[Edit]] = {kind: [] for kind in _ORDER}
     mapping = mapping_of(graphs[0], graphs[1], partner)
+    our_label, their_label = (_labeller(graph, comparison.prices[0].pricing) for graph in graphs)
     for prices, pair, listed in zip(
         comparison.prices, (pair_nodes, pair_edges), (_nodes, _edges), strict=True
     ):
@@ -111,6 +126,10 @@ def list_edits(
             verb = "ins" if i < 0 else "del" if j < 0 else "rev" if is_reversed else "sub"
             kind: Any = f"{pricing.element}_{verb}"
             old, new = _frozen(before, counted), _frozen(after, counted)
+            if listed is _edges and old is not None:
+                old.ends = our_label(source[0]), our_label(source[1])
+            if listed is _edges and new is not None:
+                new.ends = their_label(target[0]), their_label(target[1])
             edits[kind].append(Edit(kind, source, target, cost, old, new))
     path = EditPath(chain.from_iterable(edits.values()))
     path.ends_in_multigraph = graphs[1].is_multigraph()
@@ -121,7 +140,21 @@ def list_edits(
     return path
 
 
-def _frozen(attributes: Attributes | None, counted: list[Hashable] | None) -> Attributes | None:
+def _labeller(graph: nx.Graph, pricing: Pricing) -> Callable[[Hashable], Attributes]:
+    """Gives a node's label or, if none is named, whatever else the costs read of it."""
+    names = attribute_names(pricing.label) or pricing.named_attributes
+
+    @cache
+    def label(node: Hashable) -> Attributes:
+        attributes = graph._node[node]
+        if not names and pricing.reads_everything:
+            return dict(attributes)
+        return {name: attributes[name] for name in names if name in attributes}
+
+    return label
+
+
+def _frozen(attributes: Attributes | None, counted: list[Hashable] | None) -> _Attributes | None:
     if attributes is None:
         return None
     frozen = _Attributes(attributes)

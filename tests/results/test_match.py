@@ -26,8 +26,26 @@ def test_edits_read_as_sentences(ethanol_and_amine):
         "distance 3 (exact)",
         "  substitute node 'c' [atom='O'] -> 'z' [atom='N']: 1",
         "  insert node 'a' [atom='H']: 1",
-        "  insert edge ('z', 'a'): 1",
+        "  insert edge ('z' [atom='N'], 'a' [atom='H']): 1",
     ]
+
+
+def test_the_ends_of_an_edge_show_their_labels_in_their_own_graph():
+    g, h = nx.MultiDiGraph([(0, 1, {"w": 1})]), nx.MultiDiGraph([("y", "x", {"w": 1})])
+    nx.set_node_attributes(g, {0: {"kind": "If", "line": 3}, 1: {"kind": "Call"}})
+    nx.set_node_attributes(h, {"x": {"kind": "While"}})
+
+    def last_edit(**options):
+        found = gmatch.match_from(g, h, {0: "x", 1: "y"}, **options)
+        return str(pickle.loads(pickle.dumps(found)).edits[-1])
+
+    assert last_edit(node_label="kind", edge_label="w", costs=gmatch.Costs(edge_rev=1)) == (
+        "reverse edge (0 [kind='If'], 1 [kind='Call'], 0) [w=1]"
+        " -> ('y', 'x' [kind='While'], 0) [w=1]: 1"
+    )
+    by_function = gmatch.Costs(node_sub=lambda a, b: 1)
+    assert last_edit(costs=by_function) == "insert edge ('y', 'x' [kind='While'], 0): 1"
+    assert last_edit() == "insert edge ('y', 'x', 0): 1"
 
 
 def test_apply_keeps_ids_and_renames_a_clash(ethanol_and_amine):
