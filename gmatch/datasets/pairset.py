@@ -224,7 +224,7 @@ class PairSet:
             like: Another set, whose label names and whose costs' attributes choose the columns.
 
         Returns:
-            A `Dataset` with an item for each pair. docs/guides/labelling.md lists its tensors.
+            A `Dataset` with an item for each pair. docs/guides/training-loop.md lists its tensors.
 
         Raises:
             TypeError: A label is an object whose value cannot be read, and none are listed.
