@@ -53,7 +53,8 @@ def pairwise(
         effort, solver, seed, model, starts, refine: As in `ged`.
         n_jobs: The number of threads. None and -1 mean one for each core, -2 one fewer, and so on.
         executor: A `concurrent.futures.Executor` or a Dask `Client`, in place of those threads.
-        progress: Whether to show a bar on stderr, after two seconds.
+        progress: Whether to show a bar after two seconds. Where stderr is a file or a pipe, a few
+            plain lines take its place.
 
     Returns:
         A matrix with the distance from `graphs[i]` to `others[j]` in row i and column j.

@@ -20,6 +20,7 @@ from gmatch.classical.common.series import solve_series
 from gmatch.classical.packed import Graphs, Limits
 from gmatch.jit import Kernel
 from gmatch.packing.comparison import Comparison
+from gmatch.results.display import Listing, as_html
 from gmatch.results.shared_part import SharedPart
 from gmatch.solving.answers import Need
 from gmatch.solving.methods.base import Method, Task
@@ -49,6 +50,19 @@ class SeriesCore(SharedPart):
     upper_bound: int
     smarts: str
     matches: tuple[tuple[int, ...] | None, ...]
+
+    def _repr_html_(self) -> str:
+        facts = {"bonds": self.size, "exact": self.exact, "upper bound": self.upper_bound}
+        rows = (
+            (position, "none" if atoms is None else ", ".join(map(str, atoms)))
+            for position, atoms in enumerate(self.matches)
+        )
+        matches = Listing("molecules", ["molecule", "atoms of the core"], rows, len(self.matches))
+        return as_html("SeriesCore", {**facts, "SMARTS": self.smarts}, matches)
+
+    def _repr_pretty_(self, printer: Any, _is_cycle: bool) -> None:
+        """A notebook stores this text beside the HTML, so it must be short too."""
+        printer.text(f"<SeriesCore of {len(self.matches):,} molecules: {self.smarts}>")
 
 
 class _PackedSeries(NamedTuple):

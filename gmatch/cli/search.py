@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 import networkx as nx
-from tqdm import tqdm
 
 import gmatch
 from gmatch.cli.cost_flags import AMOUNT, TableFile
@@ -33,6 +32,7 @@ from gmatch.inputs.costs import OPERATIONS, uses_functions
 from gmatch.inputs.labels import label_names
 from gmatch.inputs.molecules.graphs import Constitution
 from gmatch.search.stored import check_replaceable, map_file, read_header
+from gmatch.solving.parallel.progress import Progress
 from gmatch.support.atomic_files import is_index_file, write_atomically
 
 #: The flags are checked against this many graphs of each path, before the rest is read.
@@ -104,7 +104,7 @@ def search(
 
     def rows() -> Iterator[dict[str, Any]]:
         is_hidden = sys.stdout.isatty() and not as_json  # The rows would run through the bar.
-        for query in tqdm(asked, unit="query", delay=2, mininterval=1, disable=is_hidden):
+        for query in Progress(len(asked), not is_hidden, "query").over(asked):
             found = find(query, nearest or radius, timeout=timeout, budget=budget)
             undecided = found.undecided if shortlist is budget is None else []
             for position, cells in _findings(found, undecided, as_json):
@@ -223,7 +223,7 @@ def _index_of(
         library = gmatch.Index([], **options_for(read, flags))
     else:
         library = _load(saved, flags, read)
-    library.add(tqdm(chain(*streams), unit="graph", delay=2, mininterval=1))
+    library.add(Progress(None, True, "graph").over(chain(*streams)))
     return library, [graph for path in queries for graph in asked(path)]
 
 

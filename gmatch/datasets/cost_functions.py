@@ -140,7 +140,7 @@ def _unpacked(text: str, count: int) -> NDArray[np.bool_]:
     return np.unpackbits(np.frombuffer(content, np.uint8), count=count).astype(bool)
 
 
-def _are_present(contents: Contents) -> bool:
+def are_present(contents: Contents) -> bool:
     """Whether there are functions to call, and not only the names of some."""
     costs = [getattr(contents.costs, operation) for operation in OPERATIONS]
     return any(map(is_function, costs)) and not any(isinstance(e, AbsentFunction) for e in costs)
@@ -150,7 +150,7 @@ def record_values(
     contents: Contents, rows: int, before: dict[str, Any] | None = None
 ) -> dict[str, Any] | None:
     """The manifest's entries for a job of so many rows. None if those `before` show an edit."""
-    if not _are_present(contents):
+    if not are_present(contents):
         return before or contents.function_values or {"cost_sample": []}
     functions = list(_functions(contents))
     sample = [value for function in functions for value in function.sample()]

@@ -1,10 +1,10 @@
 """Pairs of graphs with bounds on their distances."""
 
 import os
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import networkx as nx
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from gmatch.datasets.choosing import checked_pairs
 from gmatch.datasets.rows import Columns, Contents, Maps, Rows
 from gmatch.datasets.splits import split_graphs
+from gmatch.datasets.viewing import LabelledPair, data_frame, pairs_html
 from gmatch.inputs.costs import Costs, costs_or_default
 from gmatch.inputs.graphs import graph_list
 from gmatch.inputs.labels import Label, labels_for
@@ -27,8 +28,10 @@ if TYPE_CHECKING:  # Parquet and torch are slow to import, so they load only whe
 class PairSet:
     """Labelled pairs, made by `label_pairs`, `PairSet.load` or `PairSet.from_distances`.
 
-    `len(labels)` counts the pairs. `labels[rows]` selects some by a slice, a mask or a list of
-    positions, and keeps all the graphs. The arrays are read-only, with an entry for each pair.
+    `len(labels)` counts the pairs. `labels[3]` is one pair, as a named tuple of `first`, `second`,
+    `lower`, `upper`, `exact` and `mapping`, and a loop gives each in turn. `labels[rows]` selects
+    some by a slice, a mask or a list of positions, and keeps all the graphs. `labels + more` joins
+    two sets, as `PairSet.concat` does. The arrays are read-only, with an entry for each pair.
 
     Attributes:
         graphs, costs, node_label, edge_label: What was compared, and how.
@@ -163,6 +166,52 @@ class PairSet:
         kept = GraphSnapshots(graphs)
         return cls(Contents.of(kept, node_label, edge_label, costs_or_default(costs)), rows)
 
+    @classmethod
+    def concat(cls, sets: Iterable["PairSet"]) -> "PairSet":
+        """Join sets, with their rows in order. A pair that is in two of them comes twice.
+
+        Sets whose lists of graphs are equal share that list. Any other list is appended, and its
+        rows' positions move with it. Bounds and maps are kept, but training uses the maps only if
+        every row has one.
+
+        Args:
+            sets: `PairSet`s with the same labels and costs.
+
+        Returns:
+            A new `PairSet`, in memory.
+
+        Raises:
+            TypeError: `sets` is not a list of `PairSet`s.
+            ValueError: There are none, their labels or costs differ, or only some are directed.
+
+        Example:
+            >>> one = PairSet.from_distances([nx.path_graph(2), nx.path_graph(3)], [(0, 1)], [2])
+            >>> two = PairSet.from_distances([nx.path_graph(3), nx.cycle_graph(3)], [(0, 1)], [1])
+            >>> PairSet.concat([one, two])[-1]
+            LabelledPair(first=2, second=3, lower=1.0, upper=1.0, exact=True, mapping=None)
+        """
+        from gmatch.datasets.concatenation import concatenated
+
+        is_list = isinstance(sets, Iterable) and not isinstance(sets, PairSet)
+        listed = list(sets) if is_list else []
+        if not is_list or not all(isinstance(each, PairSet) for each in listed):
+            raise TypeError("concat takes a list of PairSets, as in PairSet.concat([one, two])")
+        if not listed:
+            raise ValueError("concat needs at least one PairSet")
+        return cls(*concatenated([(s._contents, s._rows.columns, s._rows.maps) for s in listed]))
+
+    def to_pandas(self) -> Any:
+        """The pairs as a data frame, whose index is their positions in this set.
+
+        Returns:
+            A new pandas `DataFrame` with the columns "first", "second", "lower", "upper" and
+            "exact". If any graph has a name, it also has "first_name" and "second_name".
+
+        Raises:
+            ModuleNotFoundError: pandas is not installed.
+        """
+        return data_frame(self.graphs, self._rows.columns)
+
     def mapping(self, row: int) -> dict[Hashable, Hashable] | None:
         """The node map that costs `upper[row]`.
 
@@ -175,7 +224,7 @@ class PairSet:
         Raises:
             IndexError: There is no such row.
         """
-        row = range(len(self))[row]
+        row = self._position(row)
         start, partners = self._rows.maps
         sources, targets = self.graphs[self.first[row]], list(self.graphs[self.second[row]])
         positions = partners[start[row] : start[row + 1]]
@@ -279,21 +328,42 @@ class PairSet:
     def __len__(self) -> int:
         return len(self._rows.numbers) if isinstance(self._rows, Rows) else self._rows.count
 
-    def __getitem__(self, rows: Any) -> "PairSet":
-        chosen = np.arange(len(self))[rows]
-        if chosen.ndim != 1:
-            raise TypeError("select rows with a slice, a mask or a list of positions")
+    def _position(self, row: int) -> int:
+        if not -len(self) <= row < len(self):
+            raise IndexError(f"there is no row {row} among {len(self):,} pairs")
+        return range(len(self))[row]
+
+    @overload
+    def __getitem__(self, rows: int | np.integer) -> LabelledPair: ...
+    @overload
+    def __getitem__(self, rows: slice | Sequence[int] | np.ndarray) -> "PairSet": ...
+    def __getitem__(self, rows: Any) -> "PairSet | LabelledPair":
+        if isinstance(rows, int | np.integer) and not isinstance(rows, bool):
+            row = self._position(int(rows))
+            first, second, lower, upper = (column[row].item() for column in self._rows.columns)
+            return LabelledPair(first, second, lower, upper, lower == upper, self.mapping(row))
+        if isinstance(rows, str | float) or (chosen := np.arange(len(self))[rows]).ndim != 1:
+            raise TypeError("select rows with a position, a slice, a mask or a list of positions")
         columns, maps = self._rows.columns.take(chosen), self._rows.maps.take(chosen)
         return PairSet(self._contents, Rows(np.arange(len(chosen)), columns, maps))
 
+    def __iter__(self) -> Iterator[LabelledPair]:
+        return (self[row] for row in range(len(self)))
+
+    def __add__(self, other: "PairSet") -> "PairSet":
+        return PairSet.concat([self, other]) if isinstance(other, PairSet) else NotImplemented
+
     def __repr__(self) -> str:
-        return f"<PairSet: {len(self):,} pairs of {len(self.graphs):,} graphs>"
+        return f"<PairSet: {len(self):,} pairs of {len(self._contents.graphs):,} graphs>"
+
+    def _repr_html_(self) -> str:
+        return pairs_html(self._contents, self._rows, len(self))
 
 
 def has_maps(labels: PairSet) -> bool:
-    """The map of an empty graph is always there, so it tells nothing."""
-    rows = (row for row, position in enumerate(labels.first) if len(labels.graphs[position]))
-    return len(labels) > 0 and labels.mapping(next(rows, 0)) is not None
+    """Whether every row has one. A joined set may mix rows with and without."""
+    sizes = np.array([len(graph) for graph in labels.graphs], np.int64)
+    return len(labels) > 0 and np.array_equal(np.diff(labels._rows.maps.start), sizes[labels.first])
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -44,6 +44,17 @@ class StoredRows:
     def maps(self) -> Maps:
         return Maps.join([rows.maps for rows in self._blocks()])
 
+    def leading(self, count: int) -> Columns:
+        """At least the first `count` rows, without reading the whole folder."""
+        if "columns" in vars(self):
+            return self.columns
+        pieces = []
+        for rows in self._blocks():
+            pieces.append(rows.columns)
+            if (count := count - len(rows.numbers)) <= 0:
+                break
+        return Columns.join(pieces)
+
     def _current_stamps(self) -> list[tuple[int, int]]:
         stats = (path.stat() for paths in self._shards.values() for path in paths)
         return [(stat.st_size, stat.st_mtime_ns) for stat in stats]

@@ -65,8 +65,12 @@ class Snapshot(Generic[Value]):
 class GraphSnapshots(Sequence[nx.Graph]):
     """Graphs as they are now, in their own order. Most are never read, so they are built on use."""
 
+    #: None in what an earlier release pickled.
+    _count: int | None = None
+
     def __init__(self, graphs: Iterable[nx.Graph]) -> None:
-        self._snapshot = Snapshot([_contents(graph) for graph in graphs])
+        contents = [_contents(graph) for graph in graphs]
+        self._snapshot, self._count = Snapshot(contents), len(contents)
 
     @cached_property
     def graphs(self) -> list[nx.Graph]:
@@ -79,7 +83,7 @@ class GraphSnapshots(Sequence[nx.Graph]):
         return graphs
 
     def __len__(self) -> int:
-        return len(self.graphs)
+        return len(self.graphs) if self._count is None else self._count
 
     def __getitem__(self, position: Any) -> Any:
         return self.graphs[position]

@@ -12,6 +12,8 @@ from scipy.sparse import csr_array
 from gmatch.learned.options import check_counts
 from gmatch.learned.plans.assignment import round_candidates
 from gmatch.packing.pins import node_positions
+from gmatch.results.display import Listing, as_html
+from gmatch.results.shortening import shortened
 from gmatch.support.arrays import Floats, Ints
 from gmatch.support.frozen import FrozenDict
 
@@ -49,6 +51,22 @@ class Correspondence:
 
     def __repr__(self) -> str:
         return f"<Correspondence: {len(self.rows):,} by {len(self.columns):,} nodes>"
+
+    def _repr_html_(self) -> str:
+        """Each node's likeliest partner. `mapping` would solve an assignment."""
+
+        def likeliest(row: int) -> tuple[str, str, float, float]:
+            partner, share = "", 0.0
+            if self._shares.shape[1]:
+                best = self._shares[row].argmax()
+                partner = shortened(self.columns[self._candidates[row, best]])
+                share = self._shares[row, best]
+            return shortened(self.rows[row]), partner, round(share, 3), round(self.deleted[row], 3)
+
+        count, titles = len(self.rows), ["node", "likeliest partner", "probability", "deleted"]
+        facts = {"nodes of the first graph": count, "of the second": len(self.columns)}
+        nodes = Listing("nodes", titles, map(likeliest, range(count)), count)
+        return as_html("Correspondence", facts, nodes)
 
     def hits(self, truth: Mapping[Hashable, Hashable], k: int = 1) -> float:
         """Hits@k: how often a node's true partner is among its k likeliest.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -172,7 +171,7 @@ def _estimates(
     def solved(count: int) -> _Estimates:
         start = time.process_time()
         solver = Solver.of(graphs, graphs, method_of(options), Need.UPPER)
-        with Progress(count, sys.stderr.isatty()) as bar:
+        with Progress(count, None) as bar:
             answers = solver.solve(first[:count], second[:count], threads, bar)
         seconds, is_ged = time.process_time() - start, solver.method.measures_edits
         return _Estimates(solver.distances(answers), seconds, answers.upper if is_ged else None)

@@ -26,6 +26,7 @@ from gmatch.learned.matchers.base import MAX_NODES, Want
 from gmatch.learned.network import Network
 from gmatch.learned.plans.sparse import SparsePlan
 from gmatch.packing.comparison import Comparison
+from gmatch.results.display import as_html, comparison_facts
 from gmatch.support.arrays import Ints
 
 #: What a model was trained to give. A model of edit distances may have a matching too.
@@ -42,6 +43,13 @@ class Embeddings(NamedTuple):
 
     nodes: list[NDArray[np.float32]]
     graphs: NDArray[np.float32]
+
+    def _repr_html_(self) -> str:
+        facts = {"graphs": len(self.graphs), "dimensions": self.graphs.shape[-1]}
+        return as_html("Embeddings", facts, "The arrays are .nodes and .graphs.")
+
+    def _repr_pretty_(self, printer: Any, _is_cycle: bool) -> None:
+        printer.text(f"<Embeddings of {len(self.graphs):,} graphs>")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -206,12 +214,20 @@ class Model:
         """
         write_file(path, describe(self), with_prefix("model", self.network.state_dict()))
 
-    def __repr__(self) -> str:
+    def _parts(self) -> tuple[str, str, int]:
         parts = self.network.architecture
         encoder = parts.encoder or type(self.network.encoder).__name__
         matcher = parts.matcher or type(self.network.matcher.module).__name__
         count = sum(parameter.numel() for parameter in self.network.parameters())
-        return f"<Model: {matcher!r} on {encoder!r}, {count:,} parameters>"
+        return matcher, encoder, count
+
+    def __repr__(self) -> str:
+        return "<Model: {!r} on {!r}, {:,} parameters>".format(*self._parts())
+
+    def _repr_html_(self) -> str:
+        facts = dict(zip(("matcher", "encoder", "parameters"), self._parts(), strict=True))
+        facts |= comparison_facts(self.node_label, self.edge_label, self.costs)
+        return as_html("Model", facts | {"epochs": len(self.history.get("epoch", ())) or None})
 
 
 def _distinct_graphs(pairs: Iterable[Any], is_directed: bool) -> tuple[list[nx.Graph], Ints, Ints]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from gmatch.datasets.pairset import PairSet
+from gmatch.results.display import Listing, as_html
 from gmatch.support.arrays import FloatMatrix, Floats, Ints
 
 _COLUMNS = {
@@ -25,6 +26,18 @@ _COLUMNS = {
     "optimal_maps": "optimal maps",
     "seconds_per_pair": "s a pair",
 }
+
+
+class _TableText(str):
+    """Text that a prompt shows on its lines, without quotes, and a notebook as HTML."""
+
+    html: str
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return self.html
 
 
 @dataclass(frozen=True)
@@ -62,17 +75,31 @@ class Scores:
 
     @property
     def table(self) -> str:
-        """These scores above their baselines', as Markdown that reads as plain text too."""
+        """These scores above their baselines', as Markdown that reads as plain text too.
+
+        A notebook shows it as a table.
+        """
+        columns = self._columns()
+        widths = [max(map(len, column)) for column in columns]
+        lines = [" | ".join(map(str.ljust, row, widths)) for row in zip(*columns, strict=True)]
+        lines.insert(1, " | ".join("-" * width for width in widths))
+        text = _TableText("\n".join(f"| {line} |" for line in lines))
+        text.html = self._repr_html_()
+        return text
+
+    def _repr_html_(self) -> str:
+        titles, *rows = zip(*self._columns(), strict=True)
+        share = None if math.isnan(self.exact_labels) else f"{self.exact_labels:.1%}"
+        return as_html("Scores", {"exact labels": share}, Listing("rows", titles, rows, len(rows)))
+
+    def _columns(self) -> list[list[str]]:
         rows = [("scored", self), *self.baselines.items()]
         columns = [["", *(title for title, _ in rows)]]
         for score, title in _COLUMNS.items():
             values = [getattr(each, score) for _, each in rows]
             if not np.isnan(values).all():
                 columns.append([title, *("" if math.isnan(v) else f"{v:.3g}" for v in values)])
-        widths = [max(map(len, column)) for column in columns]
-        lines = [" | ".join(map(str.ljust, row, widths)) for row in zip(*columns, strict=True)]
-        lines.insert(1, " | ".join("-" * width for width in widths))
-        return "\n".join(f"| {line} |" for line in lines)
+        return columns
 
 
 _UNDEFINED = Scores(*[math.nan] * 9)  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gmatch.classical.answers import EXACT_TOLERANCE
+from gmatch.results.display import Listing, as_html
 from gmatch.support.arrays import Floats, IntMatrix, Ints
 
 
@@ -29,6 +30,13 @@ class Assignment:
     def exact(self) -> bool:
         """Whether `bound` meets `value`, which proves that the matching is a best one."""
         return self.value == self.bound
+
+    def _repr_html_(self) -> str:
+        facts = {"value": self.value, "exact": self.exact, "bound": self.bound}
+        rows = ((row, None if column < 0 else column) for row, column in enumerate(self.partner))
+        return as_html(
+            "Assignment", facts, Listing("rows", ["row", "column"], rows, len(self.partner))
+        )
 
 
 def least_size(*arrays: Floats) -> float:

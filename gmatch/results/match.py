@@ -13,6 +13,7 @@ from gmatch.inputs.graphs import as_graph
 from gmatch.inputs.snapshots import GraphSnapshots
 from gmatch.packing.comparison import Comparison
 from gmatch.results.edits import Edit, EditPath, apply_edits, list_edits, mapping_of
+from gmatch.results.match_display import match_html
 from gmatch.results.shortening import first_few
 from gmatch.solving.pair_lists import PairList
 from gmatch.support.arrays import Floats, Ints
@@ -85,6 +86,9 @@ class Match:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "edits": self.edits}
+
+    def _repr_html_(self) -> str:
+        return match_html(self)
 
     def __str__(self) -> str:
         proof = "exact" if self.exact else f"between {self.lower_bound:g} and {self.upper_bound:g}"

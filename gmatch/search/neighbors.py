@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from gmatch.results.display import MOST_ROWS, Listing, as_html
 from gmatch.solving.answers import is_beyond
 from gmatch.support.arrays import Floats, Ints
 
@@ -14,11 +15,14 @@ _Item = TypeVar("_Item")
 
 
 class _Found(list[_Item]):
+    _first_found: Sequence[Any] = ()
+
     def __init__(
         self, found: Iterable[_Item] = (), undecided: Iterable[Any] = (), names: Iterable[Any] = ()
     ) -> None:
         super().__init__(found)
         self.undecided, self.names = list(undecided), list(names)
+        self._first_found = self[:MOST_ROWS]
 
     @property
     def complete(self) -> bool:
@@ -30,6 +34,28 @@ class _Found(list[_Item]):
         if len(self.undecided) > _MOST_SHOWN:
             shown = f"[{repr(self.undecided[:3])[1:-1]} and {len(self.undecided) - 3:,} more]"
         return f"{type(self).__name__}({super().__repr__()}, undecided={shown})"
+
+    def _repr_pretty_(self, printer: Any, _is_cycle: bool) -> None:
+        """A notebook stores this text beside the HTML, so it must be short too."""
+        if len(self) <= _MOST_SHOWN:
+            printer.text(repr(self))
+        else:
+            found = f"{repr(self[:_MOST_SHOWN])[:-1]} and {len(self) - _MOST_SHOWN:,} more]"
+            printer.text(f"{type(self).__name__}({found}, {len(self.undecided):,} undecided)")
+
+    def _html(self, titles: list[str], rows: Iterable[Sequence[Any]], *more: Listing) -> str:
+        facts = {
+            "found": len(self),
+            "complete": self.complete,
+            "undecided": len(self.undecided) or None,
+        }
+        found = Listing("proved neighbours", titles, rows, len(self))
+        return as_html(type(self).__name__, facts, found, *more)
+
+    def _first_names(self) -> list[Any]:
+        """Empty if the list has been sorted or changed in length, as the names then do not fit."""
+        is_intact = len(self.names) == len(self) and self[:MOST_ROWS] == self._first_found
+        return self.names[:MOST_ROWS] if is_intact else []
 
 
 class Neighbors(_Found[tuple[int, float]]):
@@ -56,6 +82,15 @@ class Neighbors(_Found[tuple[int, float]]):
         super().__init__(found, undecided, names)
         self.likely = list(likely)
 
+    def _repr_html_(self) -> str:
+        bounds = ["best so far: position", "lower bound", "upper bound"]
+        likely = Listing("likely neighbours", bounds, self.likely, len(self.likely))
+        more = [likely] if self.undecided and self.likely else []
+        if not any(names := self._first_names()):
+            return self._html(["position", "distance"], self, *more)
+        rows = ((*found, name) for found, name in zip(self, names, strict=False))
+        return self._html(["position", "distance", "name"], rows, *more)
+
 
 class NeighborPairs(_Found[tuple[int, int, float]]):
     """A list of `(first, second, distance)`, in order of position. Each distance is proved.
@@ -65,6 +100,13 @@ class NeighborPairs(_Found[tuple[int, int, float]]):
         undecided: The pairs `(first, second)` that may belong here, as in `Neighbors`.
         names: The names of the two graphs of each pair that was found, kept as a list.
     """
+
+    def _repr_html_(self) -> str:
+        titles = ["first", "second", "distance"]
+        if not any(map(any, names := self._first_names())):
+            return self._html(titles, self)
+        rows = ((*found, *both) for found, both in zip(self, names, strict=False))
+        return self._html([*titles, "first name", "second name"], rows)
 
 
 class Findings(NamedTuple):

@@ -20,6 +20,7 @@ NEEDS = {
     "command('train . --out model')": "learned",
     "command('evaluate . --method local')": "learned",
     "gmatch.ged(g, g, 'bipartite', solver='lapjv')": "lapjv",
+    "gmatch.label_pairs([g, g]).to_pandas()": "pandas",
     "gmatch.plot": "plot",
     "command('ged a.edges a.edges --plot a.png')": "plot",
     "gmatch.read_graphs('a.smi')": "rdkit",

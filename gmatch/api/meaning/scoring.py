@@ -21,6 +21,7 @@ from gmatch.inputs.costs import Costs
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import LabelledGraph
 from gmatch.packing.members import BY_MEMBERS
+from gmatch.results.display import Listing, as_html, mapping_listing
 from gmatch.results.shared_part import SharedPart
 from gmatch.solving.answers import Need
 from gmatch.solving.methods.overlap import Overlap
@@ -57,6 +58,14 @@ class _Agreement(SharedPart):
     def _found(self) -> int:
         return self.matched
 
+    def _html(self, *parts: Listing | str) -> str:
+        scores = {"F1": self.f1, "precision": self.precision, "recall": self.recall}
+        proof = {"exact": self.exact, "upper bound": self.upper_bound}
+        facts = {name: round(score, 4) for name, score in scores.items()}
+        return as_html(
+            type(self).__name__, facts | {"matched triples": self.matched} | proof, *parts
+        )
+
 
 @dataclass(frozen=True)
 class Smatch(_Agreement):
@@ -71,6 +80,9 @@ class Smatch(_Agreement):
     """
 
     mapping: dict[Hashable, Hashable] = field(repr=False, hash=False)
+
+    def _repr_html_(self) -> str:
+        return self._html(mapping_listing(self.mapping, "matched variables"))
 
 
 @dataclass(frozen=True)
@@ -90,6 +102,14 @@ class CorpusSmatch(_Agreement):
     def macro_f1(self) -> float:
         """The mean of the pairs' scores, where `f1` is the usual micro average."""
         return sum(pair.f1 for pair in self.pairs) / max(len(self.pairs), 1)
+
+    def _repr_html_(self) -> str:
+        rows = (
+            (at, f"{each.f1:.4f}", each.matched, each.exact) for at, each in enumerate(self.pairs)
+        )
+        pairs = Listing("pairs", ["pair", "F1", "matched triples", "exact"], rows, len(self.pairs))
+        count = len(self.ill_formed)
+        return self._html(pairs, f"Ill-formed predictions: {count:,}." if count else "")
 
 
 def smatch(first: Meaning, second: Meaning, *, timeout: float | None = None) -> Smatch:

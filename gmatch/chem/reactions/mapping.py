@@ -1,5 +1,6 @@
 """`map_reaction`, and what it returns."""
 
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from gmatch.chem.reactions.search import CheapestMap, ReactionMapping
 from gmatch.chem.reactions.text import Reaction
 from gmatch.chem.reactions.ties import MOST_ALTERNATIVES, equally_cheap
 from gmatch.chem.records import SKIPPED, RecordReader, is_one
+from gmatch.results.display import Listing, as_html
 from gmatch.solving.options import Options
 from gmatch.solving.parallel.running import check_workers
 from gmatch.solving.solver import InexactWarning
@@ -61,6 +63,14 @@ class MappedReaction:
             cause = f"The limit is {MOST_ALTERNATIVES}" if is_full else "The search was cut short"
             warnings.warn(f"There may be more alternatives. {cause}.", InexactWarning, stacklevel=4)
         return tuple(map(self._solved.reaction.written, images))
+
+    def _repr_html_(self) -> str:
+        facts = {"cost": self.cost, "exact": self.exact, "lower bound": self.lower_bound}
+        sides = zip(
+            ("reactants", "agents", "products"), re.split("(?<!-)>", self.smiles), strict=False
+        )
+        rows = [(side, smiles) for side, smiles in sides if smiles]
+        return as_html("MappedReaction", facts, Listing("sides", ["", "SMILES"], rows, len(rows)))
 
 
 def map_reaction(

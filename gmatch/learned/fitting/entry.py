@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from scipy.optimize import minimize
-from tqdm.auto import tqdm
 
 from gmatch.datasets.pairset import PairSet
 from gmatch.inputs.costs import OPERATIONS, Costs, are_symmetric, costs_or_default
@@ -20,6 +19,7 @@ from gmatch.learned.options import check_counts, check_positive, choose
 from gmatch.learned.training.classes import Classes
 from gmatch.learned.training.matches import TrueMatches
 from gmatch.solving.options import Options
+from gmatch.solving.parallel.progress import Progress
 from gmatch.support.arrays import Floats
 
 #: The paths found so far say little of costs further off than this, as a logarithm.
@@ -66,7 +66,7 @@ def fit_costs(
             which for a `PairSet` rises to 1 and 10 as the fit settles, while pairs are unproved.
         seed: Fixes the searches and any sampling.
         n_jobs: As in `pairwise`.
-        progress: Whether to show a bar. By default on a terminal.
+        progress: Whether to show a bar. By default on a terminal or in a notebook, for long runs.
 
     Returns:
         The `Costs` of the best round, to four digits. The fit is local, so another start may give
@@ -108,18 +108,20 @@ def fit_costs(
     criterion = criterion_for(labels, Paths(factors), options, n_jobs)
 
     least, best, is_last = math.inf, start, False
-    hidden = None if progress is None else not progress
-    for done in tqdm(range(rounds + 1), "fitting costs", disable=hidden, leave=False):
-        error = criterion.explore(factors.costs())
-        objective = _Objective(criterion, regularization)
-        before = objective.at_present()
-        if (error := before if error is None else error) <= least:
-            least, best = error, factors.costs()
-        if is_last or done == rounds:
-            break
-        after, factors.logs[:] = objective.least_nearby()
-        factors.centre()
-        is_last = before - after < _SETTLED and not criterion.searches_harder()
+    with Progress(rounds + 1, progress, "", title="fitting costs", at_once=bool(progress)) as bar:
+        for done in range(rounds + 1):
+            bar.show(done)
+            error = criterion.explore(factors.costs())
+            objective = _Objective(criterion, regularization)
+            before = objective.at_present()
+            if (error := before if error is None else error) <= least:
+                least, best = error, factors.costs()
+            if is_last or done == rounds:
+                break
+            after, factors.logs[:] = objective.least_nearby()
+            factors.centre()
+            is_last = before - after < _SETTLED and not criterion.searches_harder()
+        bar.show(rounds + 1)
     return best
 
 

@@ -111,7 +111,7 @@ def train(
         checkpoint: A file written after each epoch. If it exists, the run resumes from it.
         callbacks: Functions to call after each epoch, as `callback(model, record)`, with the
             epoch's entries of `Model.history`. One that returns True ends the run.
-        progress: Whether to show a bar. By default on a terminal, for long runs.
+        progress: Whether to show a bar. By default on a terminal or in a notebook, for long runs.
         device: "cpu" or "cuda". By default CUDA where there is one.
         seed: Fixes the initial weights and the batches. Global random state is left alone.
 

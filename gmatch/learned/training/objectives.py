@@ -116,7 +116,7 @@ class PairObjective:
 
     def _read_maps(self, labels: PairSet) -> NDArray[np.int32]:
         if not has_maps(labels):
-            raise ValueError("a loss on true partners needs node maps, and these labels have none")
+            raise ValueError("a loss on true partners needs node maps, and some labels have none")
         positions = [{node: i for i, node in enumerate(graph)} for graph in self.graphs]
         partners = np.full((len(self.first), max(1, self.sizes.max())), -1, np.int32)
         for row, (a, b) in enumerate(zip(self.first.tolist(), self.second.tolist(), strict=True)):

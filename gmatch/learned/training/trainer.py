@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm.auto import tqdm
 
 from gmatch.datasets.tensors.batch import GraphBatch
 from gmatch.inputs.stored_form import decode_value
@@ -28,6 +27,7 @@ from gmatch.learned.training.matches import MatchObjective
 from gmatch.learned.training.objectives import PairBatch
 from gmatch.learned.training.own_losses import Loss, name_of
 from gmatch.packing.comparison import Comparison
+from gmatch.solving.parallel.progress import Progress
 
 _WARM_UP_STEPS = 40
 
@@ -118,14 +118,13 @@ class Trainer:
     def run(self) -> None:
         """Train, and leave the network with its best weights."""
         shown = self.settings.progress
-        hidden = None if shown is None else not shown
-        layout = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
         try:
-            with tqdm(total=1.0, disable=hidden, delay=0 if shown else 2, bar_format=layout) as bar:
+            with Progress(1, shown, "", title="training", at_once=bool(shown)) as bar:
                 while not self._finished():
                     self._epoch(bar)
                     if self._is_called_off():
                         break
+                bar.show(1)
         finally:
             self.network.load_state_dict(self.best_weights)
             self.network.eval().zero_grad()
@@ -164,7 +163,7 @@ class Trainer:
         # The factor keeps the clock out of a run that will end in time, which so reproduces.
         return min(1 - epochs_done / self.settings.epochs, 4 * by_clock)
 
-    def _epoch(self, bar: tqdm) -> None:
+    def _epoch(self, bar: Progress) -> None:
         epoch = len(self.history["epoch"])
         rng = np.random.default_rng([self.settings.seed, epoch])
         batches = self._batches(self.training, rng)
@@ -176,13 +175,13 @@ class Trainer:
             for index, batch in enumerate(batches):
                 left = self._share_left(epoch + index / len(batches))
                 losses.append(self._step(batch, left))
-                bar.update(max(0, 1 - left - bar.n))
+                bar.show(min(1 - left, 0.99))
                 if self._time_used() >= 1:
                     break
             record = {"epoch": epoch + 1, "training_loss": float(np.mean(losses))}
             if self.validation:
                 record["validation_loss"] = self._validate()
-        bar.set_postfix(record, refresh=False)
+        bar.remark = ", ".join(f"{name}={round(value, 4):g}" for name, value in record.items())
         now = time.monotonic()
         record["seconds"] = sum(self.history["seconds"][-1:]) + now - self.epoch_start
         self.epoch_start = now
