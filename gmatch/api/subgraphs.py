@@ -17,7 +17,7 @@ from gmatch.packing.comparison import Comparison, sides_of
 from gmatch.packing.graphs import all_attributes, pack
 from gmatch.packing.maps import map_cost
 from gmatch.packing.pins import NO_PINS, NodeMap
-from gmatch.results.display import as_html, mapping_listing
+from gmatch.results.display import as_html, mapping_excerpt
 from gmatch.results.shared_edges import Sharing
 from gmatch.results.shared_part import SharedPart
 from gmatch.solving.answers import Need
@@ -58,7 +58,7 @@ class CommonSubgraph(SharedPart):
     def _repr_html_(self) -> str:
         facts = {"size": self.size, "exact": self.exact, "upper bound": self.upper_bound}
         facts |= {"shared edges": len(self.edges), "matched nodes": len(self.mapping)}
-        return as_html("CommonSubgraph", facts, mapping_listing(self.mapping))
+        return as_html("CommonSubgraph", facts, mapping_excerpt(self.mapping))
 
 
 def common_subgraph(

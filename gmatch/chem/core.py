@@ -15,7 +15,7 @@ from gmatch.chem.records import SKIPPED, RecordReader, is_one, side_by_side
 from gmatch.chem.similarity import johnson, least_sizes
 from gmatch.chem.skeletons import Molecule
 from gmatch.chem.smarts import core_smarts
-from gmatch.results.display import Listing, as_html
+from gmatch.results.display import Excerpt, as_html
 from gmatch.results.shared_part import SharedPart
 from gmatch.solving.answers import Answers
 from gmatch.solving.options import Options
@@ -60,7 +60,7 @@ class CommonCore(SharedPart):
     def _repr_html_(self) -> str:
         facts = {"bonds": self.size, "exact": self.exact, "upper bound": self.upper_bound}
         titles = ["atom of the first molecule", "atom of the second"]
-        atoms = Listing("shared atoms", titles, self.atoms, len(self.atoms))
+        atoms = Excerpt("shared atoms", titles, self.atoms, len(self.atoms))
         return as_html("CommonCore", facts | {"similarity": round(self.similarity, 4)}, atoms)
 
 

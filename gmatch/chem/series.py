@@ -20,7 +20,7 @@ from gmatch.classical.common.series import solve_series
 from gmatch.classical.packed import Graphs, Limits
 from gmatch.jit import Kernel
 from gmatch.packing.comparison import Comparison
-from gmatch.results.display import Listing, as_html
+from gmatch.results.display import Excerpt, as_html
 from gmatch.results.shared_part import SharedPart
 from gmatch.solving.answers import Need
 from gmatch.solving.methods.base import Method, Task
@@ -57,7 +57,7 @@ class SeriesCore(SharedPart):
             (position, "none" if atoms is None else ", ".join(map(str, atoms)))
             for position, atoms in enumerate(self.matches)
         )
-        matches = Listing("molecules", ["molecule", "atoms of the core"], rows, len(self.matches))
+        matches = Excerpt("molecules", ["molecule", "atoms of the core"], rows, len(self.matches))
         return as_html("SeriesCore", {**facts, "SMARTS": self.smarts}, matches)
 
     def _repr_pretty_(self, printer: Any, _is_cycle: bool) -> None:

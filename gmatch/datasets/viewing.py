@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from gmatch.datasets.rows import Columns, Contents, Rows
-from gmatch.results.display import MOST_ROWS, Listing, as_html, comparison_facts
+from gmatch.results.display import MOST_ROWS, Excerpt, as_html, comparison_facts
 from gmatch.support.extras import require
 
 if TYPE_CHECKING:
@@ -45,4 +45,4 @@ def pairs_html(contents: Contents, rows: "Rows | StoredRows", count: int) -> str
         (row, *each, each[2] == each[3]) for row, each in enumerate(zip(*columns, strict=True))
     )
     titles = ["row", *Columns._fields, "exact"]
-    return as_html("PairSet", about, Listing("pairs", titles, listed, count))
+    return as_html("PairSet", about, Excerpt("pairs", titles, listed, count))

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from gmatch.learned.options import check_counts
 from gmatch.learned.plans.assignment import round_candidates
 from gmatch.packing.pins import node_positions
-from gmatch.results.display import Listing, as_html
+from gmatch.results.display import Excerpt, as_html
 from gmatch.results.shortening import shortened
 from gmatch.support.arrays import Floats, Ints
 from gmatch.support.frozen import FrozenDict
@@ -65,7 +65,7 @@ class Correspondence:
 
         count, titles = len(self.rows), ["node", "likeliest partner", "probability", "deleted"]
         facts = {"nodes of the first graph": count, "of the second": len(self.columns)}
-        nodes = Listing("nodes", titles, map(likeliest, range(count)), count)
+        nodes = Excerpt("nodes", titles, map(likeliest, range(count)), count)
         return as_html("Correspondence", facts, nodes)
 
     def hits(self, truth: Mapping[Hashable, Hashable], k: int = 1) -> float:

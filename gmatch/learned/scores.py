@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from gmatch.datasets.pairset import PairSet
-from gmatch.results.display import Listing, as_html
+from gmatch.results.display import Excerpt, as_html
 from gmatch.support.arrays import FloatMatrix, Floats, Ints
 
 _COLUMNS = {
@@ -90,7 +90,7 @@ class Scores:
     def _repr_html_(self) -> str:
         titles, *rows = zip(*self._columns(), strict=True)
         share = None if math.isnan(self.exact_labels) else f"{self.exact_labels:.1%}"
-        return as_html("Scores", {"exact labels": share}, Listing("rows", titles, rows, len(rows)))
+        return as_html("Scores", {"exact labels": share}, Excerpt("rows", titles, rows, len(rows)))
 
     def _columns(self) -> list[list[str]]:
         rows = [("scored", self), *self.baselines.items()]

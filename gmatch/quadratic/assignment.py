@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gmatch.classical.answers import EXACT_TOLERANCE
-from gmatch.results.display import Listing, as_html
+from gmatch.results.display import Excerpt, as_html
 from gmatch.support.arrays import Floats, IntMatrix, Ints
 
 
@@ -35,7 +35,7 @@ class Assignment:
         facts = {"value": self.value, "exact": self.exact, "bound": self.bound}
         rows = ((row, None if column < 0 else column) for row, column in enumerate(self.partner))
         return as_html(
-            "Assignment", facts, Listing("rows", ["row", "column"], rows, len(self.partner))
+            "Assignment", facts, Excerpt("rows", ["row", "column"], rows, len(self.partner))
         )
 
 

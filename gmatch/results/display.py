@@ -23,7 +23,7 @@ _MOST_CHARACTERS = 300
 _STARTS_MATHS = re.compile(r"[$\\]")
 
 
-class Listing(NamedTuple):
+class Excerpt(NamedTuple):
     """A table of `length` rows, of which only the first few are ever drawn from `rows`."""
 
     #: What a row is, in the plural.
@@ -33,7 +33,7 @@ class Listing(NamedTuple):
     length: int
 
 
-def as_html(title: str, facts: Mapping[str, Any], *parts: Listing | str) -> str:
+def as_html(title: str, facts: Mapping[str, Any], *parts: Excerpt | str) -> str:
     """A title, the facts that are not None, and then tables and remarks."""
     listed = "".join(
         f'<span style="display:inline-block;margin-right:1.5em">{_escaped(name)}: '
@@ -49,9 +49,9 @@ def as_html(title: str, facts: Mapping[str, Any], *parts: Listing | str) -> str:
     )
 
 
-def mapping_listing(mapping: Mapping[Any, Any], noun: str = "matched nodes") -> Listing:
+def mapping_excerpt(mapping: Mapping[Any, Any], noun: str = "matched nodes") -> Excerpt:
     rows = (tuple(map(shortened, pair)) for pair in mapping.items())
-    return Listing(noun, ["in the first graph", "in the second"], rows, len(mapping))
+    return Excerpt(noun, ["in the first graph", "in the second"], rows, len(mapping))
 
 
 def comparison_facts(node_label: Label, edge_label: Label, costs: Costs) -> dict[str, str]:
@@ -73,10 +73,10 @@ def _price(cost: Any) -> str:
     return "a function" if is_function(cost) else f"a {type(cost).__name__}"
 
 
-def _table(listing: Listing) -> str:
-    rows = list(islice(listing.rows, MOST_ROWS))
+def _table(excerpt: Excerpt) -> str:
+    rows = list(islice(excerpt.rows, MOST_ROWS))
     if not rows:
-        return _remark(f"No {listing.noun}.")
+        return _remark(f"No {excerpt.noun}.")
     sides = ["right" if _is_number(value) else "left" for value in rows[0]]
 
     def line(tag: str, values: Sequence[Any]) -> str:
@@ -84,11 +84,11 @@ def _table(listing: Listing) -> str:
         return "".join(f'<{tag} style="text-align:{to}">{text}</{tag}>' for to, text in cells)
 
     body = "".join(f"<tr>{line('td', row)}</tr>" for row in rows)
-    more = listing.length - len(rows)
+    more = excerpt.length - len(rows)
     return (
-        f'<table style="margin:0.5em 0"><thead><tr>{line("th", listing.titles)}</tr></thead>'
+        f'<table style="margin:0.5em 0"><thead><tr>{line("th", excerpt.titles)}</tr></thead>'
         f"<tbody>{body}</tbody></table>"
-    ) + _remark(f"… and {more:,} more, of {listing.length:,} {listing.noun}." if more > 0 else "")
+    ) + _remark(f"… and {more:,} more, of {excerpt.length:,} {excerpt.noun}." if more > 0 else "")
 
 
 def _remark(text: str) -> str:

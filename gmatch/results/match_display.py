@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from gmatch.results.display import Listing, as_html
+from gmatch.results.display import Excerpt, as_html
 from gmatch.results.shortening import first_few, shortened
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def match_html(found: "Match") -> str:
     if _unlisted_elements(found) > _MOST_ELEMENTS:
         return as_html("Match", facts, "The graphs are large. Read .edits to list the edits.")
     rows = ((str(edit).removesuffix(f": {edit.cost:g}"), edit.cost) for edit in found.edits)
-    parts: list[Listing | str] = [Listing("edits", ["edit", "cost"], rows, len(found.edits))]
+    parts: list[Excerpt | str] = [Excerpt("edits", ["edit", "cost"], rows, len(found.edits))]
     if ignored := found._path.ignored:
         lists = (f"{key}_label: {first_few(map(shortened, each))}" for key, each in ignored.items())
         parts += [f"Only structure was compared. Attributes count when named ({'; '.join(lists)})."]

@@ -28,7 +28,7 @@ from gmatch.inputs.labels import Label, own_labels
 from gmatch.packing.collection import Packed
 from gmatch.packing.graphs import check_label_exists, pack
 from gmatch.packing.pricing import Pricing
-from gmatch.results.display import MOST_ROWS, Listing, as_html, comparison_facts
+from gmatch.results.display import MOST_ROWS, Excerpt, as_html, comparison_facts
 from gmatch.search import stored
 from gmatch.search.buckets import Bucket, GraphNames, extended, fill_buckets
 from gmatch.search.chunks import ChunkPacker, are_molecules, in_chunks
@@ -278,7 +278,7 @@ class Index:
         nodes, edges = self._held.pricings
         facts = {"graphs": len(names := self.names), "directed": self._held.is_directed}
         about = {**facts, **comparison_facts(nodes.label, edges.label, self._costs)}
-        graphs = Listing("graphs", ["position", "name"], enumerate(names), len(names))
+        graphs = Excerpt("graphs", ["position", "name"], enumerate(names), len(names))
         return as_html("Index", about, graphs if any(names[:MOST_ROWS]) else "")
 
     @property

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gmatch.results.display import MOST_ROWS, Listing, as_html
+from gmatch.results.display import MOST_ROWS, Excerpt, as_html
 from gmatch.solving.answers import is_beyond
 from gmatch.support.arrays import Floats, Ints
 
@@ -43,13 +43,13 @@ class _Found(list[_Item]):
             found = f"{repr(self[:_MOST_SHOWN])[:-1]} and {len(self) - _MOST_SHOWN:,} more]"
             printer.text(f"{type(self).__name__}({found}, {len(self.undecided):,} undecided)")
 
-    def _html(self, titles: list[str], rows: Iterable[Sequence[Any]], *more: Listing) -> str:
+    def _html(self, titles: list[str], rows: Iterable[Sequence[Any]], *more: Excerpt) -> str:
         facts = {
             "found": len(self),
             "complete": self.complete,
             "undecided": len(self.undecided) or None,
         }
-        found = Listing("proved neighbours", titles, rows, len(self))
+        found = Excerpt("proved neighbours", titles, rows, len(self))
         return as_html(type(self).__name__, facts, found, *more)
 
     def _first_names(self) -> list[Any]:
@@ -84,7 +84,7 @@ class Neighbors(_Found[tuple[int, float]]):
 
     def _repr_html_(self) -> str:
         bounds = ["best so far: position", "lower bound", "upper bound"]
-        likely = Listing("likely neighbours", bounds, self.likely, len(self.likely))
+        likely = Excerpt("likely neighbours", bounds, self.likely, len(self.likely))
         more = [likely] if self.undecided and self.likely else []
         if not any(names := self._first_names()):
             return self._html(["position", "distance"], self, *more)

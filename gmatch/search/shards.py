@@ -149,5 +149,5 @@ def join(shards: Shards, buckets: list[Bucket], request: Request, on: Workers) -
     found.sort()
     found.undecided.sort()
     name = cache(GraphNames(buckets).__getitem__)  # A graph may be in many pairs.
-    found.names = [(name(one), name(other)) for one, other, _ in found]
-    return found
+    names = [(name(one), name(other)) for one, other, _ in found]
+    return NeighborPairs(found, found.undecided, names)

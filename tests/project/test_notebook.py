@@ -77,5 +77,5 @@ def test_each_picture_shows_once(cells):
 
 def test_a_bar_is_one_output_and_needs_no_widgets(cells):
     pairs, training = (output.data["text/html"] for output in cells[-1].outputs)
-    assert '<progress value="1.000"></progress> 100% 10/10' in pairs
+    assert '<progress value="1.000"></progress> 100% 15/15' in pairs
     assert re.search("training 100%.*training_loss", training)

@@ -21,7 +21,7 @@ from gmatch.inputs.costs import Costs
 from gmatch.packing.comparison import Comparison
 from gmatch.packing.graphs import LabelledGraph
 from gmatch.packing.members import BY_MEMBERS
-from gmatch.results.display import Listing, as_html, mapping_listing
+from gmatch.results.display import Excerpt, as_html, mapping_excerpt
 from gmatch.results.shared_part import SharedPart
 from gmatch.solving.answers import Need
 from gmatch.solving.methods.overlap import Overlap
@@ -58,7 +58,7 @@ class _Agreement(SharedPart):
     def _found(self) -> int:
         return self.matched
 
-    def _html(self, *parts: Listing | str) -> str:
+    def _html(self, *parts: Excerpt | str) -> str:
         scores = {"F1": self.f1, "precision": self.precision, "recall": self.recall}
         proof = {"exact": self.exact, "upper bound": self.upper_bound}
         facts = {name: round(score, 4) for name, score in scores.items()}
@@ -82,7 +82,7 @@ class Smatch(_Agreement):
     mapping: dict[Hashable, Hashable] = field(repr=False, hash=False)
 
     def _repr_html_(self) -> str:
-        return self._html(mapping_listing(self.mapping, "matched variables"))
+        return self._html(mapping_excerpt(self.mapping, "matched variables"))
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class CorpusSmatch(_Agreement):
         rows = (
             (at, f"{each.f1:.4f}", each.matched, each.exact) for at, each in enumerate(self.pairs)
         )
-        pairs = Listing("pairs", ["pair", "F1", "matched triples", "exact"], rows, len(self.pairs))
+        pairs = Excerpt("pairs", ["pair", "F1", "matched triples", "exact"], rows, len(self.pairs))
         count = len(self.ill_formed)
         return self._html(pairs, f"Ill-formed predictions: {count:,}." if count else "")
 

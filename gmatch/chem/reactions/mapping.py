@@ -12,7 +12,7 @@ from gmatch.chem.reactions.search import CheapestMap, ReactionMapping
 from gmatch.chem.reactions.text import Reaction
 from gmatch.chem.reactions.ties import MOST_ALTERNATIVES, equally_cheap
 from gmatch.chem.records import SKIPPED, RecordReader, is_one
-from gmatch.results.display import Listing, as_html
+from gmatch.results.display import Excerpt, as_html
 from gmatch.solving.options import Options
 from gmatch.solving.parallel.running import check_workers
 from gmatch.solving.solver import InexactWarning
@@ -70,7 +70,7 @@ class MappedReaction:
             ("reactants", "agents", "products"), re.split("(?<!-)>", self.smiles), strict=False
         )
         rows = [(side, smiles) for side, smiles in sides if smiles]
-        return as_html("MappedReaction", facts, Listing("sides", ["", "SMILES"], rows, len(rows)))
+        return as_html("MappedReaction", facts, Excerpt("sides", ["", "SMILES"], rows, len(rows)))
 
 
 def map_reaction(
