@@ -53,7 +53,9 @@ def test_it_is_stored_without_outputs_and_its_links_lead_somewhere():
 
 def test_it_prints_no_noise_and_leaves_no_files(cells, folder):
     outputs = [output for cell in cells for output in cell.outputs]
-    assert [each for each in outputs if each.output_type in ("error", "stream")] == []
+    noise = [each for each in outputs if each.output_type in ("error", "stream")]
+    # With an empty cache of kernels, one line says that they are being compiled.
+    assert all(re.fullmatch("gmatch is compiling.*\n", each.get("text", "")) for each in noise)
     assert list(folder.iterdir()) == []
 
 
