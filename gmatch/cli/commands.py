@@ -73,13 +73,32 @@ main.add_command(solve)
     type=click.Path(dir_okay=False, path_type=Path),
     help="Draw the edits into this picture, such as out.png.",
 )
+@click.option(
+    "--context",
+    type=click.IntRange(min=0),
+    help="With --plot, draw only what is within so many steps of an edit.",
+)
+@click.option(
+    "--pos",
+    metavar="NAME[,NAME]",
+    help="With --plot, the node attribute that holds the coordinates, or two such as x,y.",
+)
 @json_option
 def ged(
-    paths: list[Input], normalize: bool, edits: bool, plot: Path | None, as_json: bool, **flags: Any
+    paths: list[Input],
+    normalize: bool,
+    edits: bool,
+    plot: Path | None,
+    context: int | None,
+    pos: str | None,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Print the distance between two graphs, in two files or in one."""
     if plot:
         check_picture(plot)
+    elif context is not None or pos is not None:
+        raise click.UsageError("--context and --pos are for a picture, so they need --plot.")
     [graphs], options = read_inputs([paths], flags)
     if len(graphs) != 2:
         raise ValueError(f"ged compares two graphs, and found {len(graphs):,}; see gmatch pairwise")
@@ -101,7 +120,8 @@ def ged(
             note(f"Not proved: {bounds}{', before normalizing' if normalize else ''}.")
     if plot:
         labels = {name: options[name] for name in ("node_label", "edge_label")}
-        write_picture(plot, *graphs, found, **labels)
+        names = pos.split(",") if pos and "," in pos else pos
+        write_picture(plot, *graphs, found, context=context, pos=names, **labels)
 
 
 def _details(found: gmatch.Match) -> dict[str, Any]:

@@ -37,6 +37,8 @@ _REWORDINGS = {
     r"\bheader=False": "--no-header",
     r"\bnode_table=False": "--node-table none",
     r"^(delimiter|encoding) must ": r"--\1 must ",
+    r"\bcontext=(\d)": r"--context \1",
+    r"^pos (must|names) ": r"--pos \1 ",
     r"^\[Errno \d+\] ": "",
 }
 #: What bad input, a missing extra or the machine can cause. Anything else is a bug.

@@ -21,12 +21,12 @@ def check_picture(path: Path) -> None:
     check_writable(path)
 
 
-def write_picture(path: Path, *pair_and_match: Any, **labels: Any) -> None:
+def write_picture(path: Path, *pair_and_match: Any, **options: Any) -> None:
     from matplotlib import pyplot
 
     from gmatch import plot
 
-    figure, content = plot.match(*pair_and_match, **labels), io.BytesIO()
+    figure, content = plot.match(*pair_and_match, **options), io.BytesIO()
     figure.savefig(content, format=path.suffix[1:].lower(), dpi=150)
     pyplot.close(figure)
     write_atomically(path, content.getbuffer())

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 
-def new_figure(inches: tuple[float, float]) -> Figure:
+def new_figure(inches: tuple[float, float], layout: str = "constrained") -> Figure:
     """Known to pyplot, so that `plt.show()` shows it."""
-    return plt.figure(figsize=inches, layout="constrained")
+    return plt.figure(figsize=inches, layout=layout)
 
 
 def axes_for(ax: Axes | None, inches: tuple[float, float]) -> Axes:

@@ -1,6 +1,6 @@
 """Trees and acyclic graphs in layers, after Sugiyama: ranks, then an order, then places."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from statistics import fmean
 
@@ -11,9 +11,8 @@ from scipy.optimize import isotonic_regression
 from gmatch.plot.drawing import Places
 
 _SWEEPS = 8
-#: In the layout's units: a panel's usual width and height, and the most that parts two nodes.
-WIDTH, _HEIGHT, _WIDEST_GAP = 2.4, 2.0, 0.6
-_MOST_WIDTH, _LETTER_WIDTH = 3 * WIDTH, 0.04
+#: In points: the room for an arc that passes a row, and the least and most between two rows.
+_WAYPOINT_WIDTH, _ROW_GAPS = 12.0, (12.0, 60.0)
 _MOST_WAYPOINTS = 2000
 
 Rows = list[list[Hashable]]
@@ -23,32 +22,44 @@ def is_layered(graph: nx.Graph) -> bool:
     """Whether it is a forest, or directed without a cycle."""
     if graph.is_directed():
         return nx.is_directed_acyclic_graph(graph)
-    return len(graph) == 0 or nx.is_forest(graph)
+    return graph.size() == len(graph) - nx.number_connected_components(graph)
 
 
-def layered_layout(
-    graphs: Sequence[nx.Graph], spots: Sequence[Mapping[Hashable, Hashable]], letters: int
-) -> Places:
-    """A place for each spot. `spots` gives the spot of each graph's nodes, and they may share.
+def roots_first(whole: nx.Graph, part: nx.Graph) -> nx.Graph:
+    """The part, in an order that makes it hang as it does in the whole."""
+    if part is whole or whole.is_directed():
+        return part
+    depth = _depths(whole, whole)
+    ordered = nx.empty_graph(sorted(part, key=depth.__getitem__))
+    ordered.add_edges_from(part.edges())
+    return ordered
 
-    The layout widens until labels of so many `letters` fit side by side.
-    """
+
+def downward_arcs(
+    graphs: Sequence[nx.Graph], spots: Sequence[Mapping[Hashable, Hashable]]
+) -> nx.DiGraph:
+    """An acyclic graph of spots. `spots` gives that of each graph's nodes, and they may share."""
     union = nx.DiGraph()
     for graph, spot in zip(graphs, spots, strict=True):
         arcs = graph.edges() if graph.is_directed() else _from_roots(graph, spot, union)
         union.add_nodes_from(spot.values())
         for u, v in ((spot[u], spot[v]) for u, v in arcs):
-            if not nx.has_path(union, v, u):  # Else it will have to point upwards.
+            # An arc that would close a cycle has to point upwards.
+            if not union.has_edge(u, v) and not nx.has_path(union, v, u):
                 union.add_edge(u, v)
-    if len(union) == 0:
-        return {}
+    return union
+
+
+def layered_layout(union: nx.DiGraph, boxes: Places) -> Places:
+    """Places in points for a connected acyclic graph, at which the nodes' `boxes` are apart."""
     rank = _ranks(union)
     routed = _with_waypoints(union, rank)
-    x = _spread(routed, _untangled(routed, _in_rows(routed, rank)))
-    (left, right), depth = np.quantile([x[node] for node in union], [0, 1]), max(rank.values())
-    width = np.clip((right - left) * max(5, letters) * _LETTER_WIDTH, WIDTH, _MOST_WIDTH)
-    gaps = np.minimum([width / max(right - left, 1), _HEIGHT / max(depth, 1)], _WIDEST_GAP)
-    return {node: gaps * [x[node] - (left + right) / 2, depth / 2 - rank[node]] for node in union}
+    widths = {node: boxes[node][0] if node in union else _WAYPOINT_WIDTH for node in routed}
+    x = _spread(routed, _untangled(routed, _in_rows(routed, rank)), widths)
+    # The arcs of a wide graph would lie flat in low rows.
+    gap = np.clip(np.ptp([x[node] for node in union]) / 100, *_ROW_GAPS)
+    height = max(boxes[node][1] for node in union) + gap
+    return {node: np.array([x[node], -height * rank[node]]) for node in union}
 
 
 def _from_roots(
@@ -56,11 +67,17 @@ def _from_roots(
 ) -> list[tuple[Hashable, Hashable]]:
     """The edges, pointing away from each component's first node, or its highest placed one."""
     rank = _generations(placed)
+    depth = _depths(graph, sorted(graph, key=lambda node: rank.get(spot[node], len(rank))))
+    return [(u, v) if depth[u] <= depth[v] else (v, u) for u, v in graph.edges()]
+
+
+def _depths(graph: nx.Graph, roots: Iterable[Hashable]) -> dict[Hashable, int]:
+    """The steps from the first of the `roots` in each component."""
     depth: dict[Hashable, int] = {}
-    for root in sorted(graph, key=lambda node: rank.get(spot[node], len(rank))):
+    for root in roots:
         if root not in depth:
             depth |= nx.single_source_shortest_path_length(graph, root)
-    return [(u, v) if depth[u] <= depth[v] else (v, u) for u, v in graph.edges()]
+    return depth
 
 
 def _generations(graph: nx.DiGraph) -> dict[Hashable, int]:
@@ -126,14 +143,20 @@ def _crossings(union: nx.DiGraph, rows: Rows) -> int:
     return count
 
 
-def _spread(union: nx.DiGraph, rows: Rows) -> dict[Hashable, float]:
-    """Each node as near its neighbours' middle as a gap of 1 allows. Parents are centred last."""
-    x = {node: at - len(row) / 2 for row in rows for at, node in enumerate(row)}
+def _spread(
+    union: nx.DiGraph, rows: Rows, widths: Mapping[Hashable, float]
+) -> dict[Hashable, float]:
+    """Each node as near its neighbours' middle as the widths allow. Parents are centred last."""
+    packed, x = [], dict[Hashable, float]()
+    for row in rows:
+        sizes = np.array([widths[node] for node in row])
+        packed.append(sizes.cumsum() - sizes / 2 - sizes.sum() / 2)
+        x.update(zip(row, packed[-1].tolist(), strict=True))
     for sweep in range(_SWEEPS):
         neighbours, step = (union.succ, -1) if sweep % 2 else (union.pred, 1)
-        for row in rows[::step]:
+        for row, gaps in zip(rows[::step], packed[::step], strict=True):
             wanted = np.array([fmean(x[v] for v in neighbours[u] or [u]) for u in row])
-            weights, gaps = [len(neighbours[u]) or 0.01 for u in row], np.arange(len(row))
+            weights = [len(neighbours[u]) or 0.01 for u in row]
             placed = isotonic_regression(wanted - gaps, weights=weights).x + gaps
             x.update(zip(row, placed.tolist(), strict=True))
     return x

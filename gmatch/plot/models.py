@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
@@ -13,17 +15,11 @@ from numpy.typing import ArrayLike
 import gmatch
 from gmatch.inputs.graphs import as_graph
 from gmatch.inputs.labels import Label
-from gmatch.plot.drawing import (
-    GREY,
-    PLAIN,
-    check_drawable,
-    draw_edges,
-    draw_nodes,
-    layout,
-    shown_labels,
-    text_of,
-)
+from gmatch.plot.drawing import GREY, GraphPanel, check_drawable, node_radius
 from gmatch.plot.figures import axes_for, finished
+from gmatch.plot.framing import Frame
+from gmatch.plot.layouts import node_boxes, spring_layout
+from gmatch.plot.texts import PLAIN, node_texts, shown_labels, text_of
 
 if TYPE_CHECKING:
     from gmatch.learned import Correspondence, Model
@@ -100,7 +96,7 @@ def attention(
         ValueError: The graph is too large to draw, or lacks the node or the label. The model has
             another encoder, or the matrix another shape.
     """
-    check_drawable(graph := as_graph(graph, "a graph to draw"))
+    check_drawable(graph := as_graph(graph, "a graph to draw"), "Draw a subgraph")
     node_label, _ = shown_labels([graph], node_label, None)
     if node not in graph:
         raise ValueError(f"the node {node!r} is not in the graph")
@@ -111,14 +107,27 @@ def attention(
     matrix = np.asarray(model, np.float64)
     if matrix.shape != (len(graph), len(graph)):
         raise ValueError(f"the weights must be {len(graph)} by {len(graph)}, not {matrix.shape}")
-    axes = axes_for(ax, (6.4, 5))
-    places = layout(graph)
-    draw_edges(axes, graph, places, [(GREY, None)] * graph.size())
+    texts = node_texts(graph, node_label)
+    boxes = node_boxes(texts, has_stubs=False)
+    places = spring_layout(graph, boxes)
+    frame = Frame.of([places], boxes.values(), are_points=True)
+    width, height = frame.wanted_size() / 72
+    axes = axes_for(ax, (1.3 * width, height + 1))
+    weights = matrix[list(graph).index(node)]
+    shades = ScalarMappable(Normalize(0, weights.max()), "Wistia")
+    axes.figure.colorbar(shades, ax=axes, label="attention")
+    if ax is None:
+        axes.figure.draw_without_rendering()  # The layout decides how much room there is.
+    scale = frame.fill(axes)
+    panel = GraphPanel(axes, graph, places, scale, node_radius([places], scale))
+    panel.draw_edges([(GREY, "")] * graph.size())
     rims = ["black" if other == node else GREY for other in graph]
-    style = {"cmap": "Wistia", "vmin": 0, "edgecolors": rims, "linewidths": 2}
-    dots = draw_nodes(axes, graph, places, node_label, c=matrix[list(graph).index(node)], **style)
-    axes.figure.colorbar(dots, ax=axes, label="attention")
-    axes.set_title(f"attention of node {text_of(node, 40)}", **PLAIN)
+    style = {"cmap": shades.cmap, "norm": shades.norm, "edgecolors": rims, "linewidths": 2}
+    panel.draw_nodes(texts, [node], c=weights, **style)
+    title = f"attention of node {text_of(node, 40)}"
+    if lost := panel.write():
+        title += f"\nNo room for {lost:,} of the labels: use a larger ax."
+    axes.set_title(title, **PLAIN)
     return finished(axes)
 
 

@@ -84,6 +84,19 @@ def test_the_manual_s_commands_run():
     assert Path("edits.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_large_pair_is_drawn_with_context():
+    G = nx.path_graph(510)
+    nx.set_node_attributes(G, {u: {"name": u, "x": u % 30, "y": u // 30} for u in G})
+    nx.write_graphml(G, "long.graphml")
+    G.nodes[200]["name"] = -1
+    nx.write_graphml(G, "other.graphml")
+    line = "ged long.graphml other.graphml --node-label name --method bipartite --plot near.svg"
+    assert "Use --context 1" in run(line, 1).stderr
+    assert "--pos names the attribute 'z'" in run(f"{line} --context 1 --pos x,z", 1).stderr
+    run(f"{line} --context 1 --pos x,y")
+    assert "507 nodes and 507 edges" in Path("near.svg").read_text()
+
+
 def test_every_flag_has_help_and_the_manual_names_no_other():
     options = [p for c in main.commands.values() for p in c.params if p.param_type_name == "option"]
     assert all(option.help for option in options)
@@ -217,6 +230,7 @@ def test_names_stay_text(name, cell):
         ("ged a.json b.json --model a.json", 1, "not a gmatch model"),
         ("ged a.json b.json --plot b.json", 2, "must end in"),
         ("ged a.json b.json --plot picture", 2, "must end in"),
+        ("ged a.json b.json --context 1", 2, "need --plot"),
         ("ged a.json b.json --plot a.json/out.png", 1, "cannot write"),
         ("pairwise all --jobs 0", 2, "--jobs"),
         ("search all a.json", 2, "either --radius or --nearest"),

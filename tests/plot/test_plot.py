@@ -11,12 +11,6 @@ import gmatch
 NAMED = {"node_label": "label", "edge_label": "label"}
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 @pytest.fixture(scope="module")
 def molecules():
     return gmatch.generate.molecules(8, nodes=(5, 8))
@@ -83,7 +77,7 @@ def test_what_cannot_be_drawn_is_refused():
         gmatch.plot.match(G1, nx.path_graph(4), found)
     with pytest.raises(TypeError, match="Correspondence, not a Match"):
         gmatch.plot.correspondence(found)
-    with pytest.raises(ValueError, match="too large to draw"):
+    with pytest.raises(ValueError, match=r"too large to draw.*context=1"):
         gmatch.plot.match(nx.path_graph(501), G2, found)
     with pytest.raises(TypeError, match="float"):
         gmatch.plot.match(G1, G2, 2.0)
@@ -113,6 +107,17 @@ def test_attention(model, molecules):
     assert colours(np.arange(4).reshape(2, 2), nx.path_graph("ab"), "b").tolist() == [2, 3]
     with pytest.raises(ValueError, match="sat_subtree"):
         colours(gmatch.learned.shipped_model(), molecules[0], 1)
+
+
+def test_a_model_s_pictures_go_into_given_axes(model, molecules):
+    figure, (first, second, third) = plt.subplots(1, 3)
+    assert gmatch.plot.history(model, ax=first) is figure
+    assert gmatch.plot.correspondence(model.correspondence(*molecules[:2]), ax=second) is figure
+    assert gmatch.plot.attention(model, molecules[0], 1, ax=third) is figure
+    assert (len(first.lines), len(second.images), len(third.collections)) == (2, 1, 1)
+    assert plt.get_fignums() == [figure.number]
+    with pytest.raises(TypeError, match="ax must be"):
+        gmatch.plot.history(model, ax=figure)
 
 
 def test_history(model):
