@@ -31,7 +31,7 @@ def colour_of(edit: Edit | None, shades: ScalarMappable | None) -> str:
     if edit is None:
         return GREY
     if shades and edit.kind.endswith("sub"):
-        return to_hex(_SHADES(float(shades.norm(edit.cost, clip=True))))
+        return to_hex(_SHADES(min(edit.cost / shades.get_clim()[1], 1.0)))
     return _COLOURS[edit.kind[5:]]
 
 

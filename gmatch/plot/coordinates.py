@@ -18,7 +18,7 @@ def given_places(pos: Pos, graphs: Sequence[nx.Graph], mapping: Mapping[Any, Any
     sides = zip(graphs, ("G1", "G2"), strict=True)
     if isinstance(pos, Mapping):
         pos = pos, _for_second(pos, graphs, mapping)
-    parts = list(pos) if isinstance(pos, list | tuple) else [pos]
+    parts: list[Any] = list(pos) if isinstance(pos, list | tuple) else [pos]
     if len(parts) == 2 and all(isinstance(part, Mapping) for part in parts):
         return [_from_dict(part, *side) for part, side in zip(parts, sides, strict=True)]
     if len(parts) in (1, 2) and all(isinstance(part, Hashable) for part in parts):

@@ -129,10 +129,13 @@ class GraphPanel:
             self._axes.plot(*np.transpose(corners), ":", color=DARK_GREY, linewidth=1.2)
 
     def _freest_angle(self, node: Hashable) -> float:
-        """The middle of the widest gap between the node's edges. A loop stands on top."""
+        """Down or up if no edge goes that way, or else the middle of the widest gap."""
         at, others = self._places[node], set(nx.all_neighbors(self._graph, node))
         ways = [(0, 1) if other == node else self._places[other] - at for other in others]
-        angles = np.sort([np.arctan2(y, x) for x, y in ways] or [np.pi / 2])
+        for sign in 1, -1:
+            if all(sign * y > 0 for _, y in ways):
+                return -sign * np.pi / 2
+        angles = np.sort([np.arctan2(y, x) for x, y in ways])
         gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
         return float(angles[gaps.argmax()] + gaps.max() / 2)
 

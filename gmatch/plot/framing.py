@@ -63,4 +63,5 @@ class Frame:
 
 def room_in(axes: Axes) -> Floats:
     """Its width and height in points."""
-    return axes.get_position(original=True).size * axes.figure.bbox.size * 72 / axes.figure.dpi
+    pixels: Floats = np.multiply(axes.get_position(original=True).size, axes.figure.bbox.size)
+    return pixels * 72 / axes.figure.dpi

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 import networkx as nx
 import numpy as np
+from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import KDTree
 
 from gmatch.plot.drawing import NODE_SIZE, STUB_LENGTH, Places, as_points
@@ -60,16 +61,24 @@ def _components(graph: nx.Graph) -> Iterator[nx.Graph]:
 def _springs(graph: nx.Graph, boxes: Places) -> Places:
     if len(graph) == 1:
         return dict.fromkeys(graph, np.zeros(2))
-    places = nx.kamada_kawai_layout(graph)
+    places = nx.kamada_kawai_layout(graph, pos=dict(zip(graph, _start(graph), strict=True)))
     sizes = np.array([boxes[node] for node in places])
     length = np.median([np.hypot(*(places[u] - places[v])) for u, v in graph.edges])
     points = as_points(places) * 1.3 * sizes.max(1).mean() / length
     return dict(zip(places, _pushed_apart(points, sizes), strict=True))
 
 
+def _start(graph: nx.Graph) -> FloatMatrix:
+    """Classical scaling of the distances. From a circle, the springs often stay twisted."""
+    squares = shortest_path(nx.to_numpy_array(graph), "D", unweighted=True) ** 2
+    centring = np.eye(len(graph)) - 1 / len(graph)
+    values, vectors = np.linalg.eigh(-centring @ squares @ centring / 2)
+    points: FloatMatrix = vectors[:, :-3:-1] * values[:-3:-1].clip(0) ** 0.5
+    return points + np.random.default_rng(0).normal(0, 0.05, points.shape)  # Twins coincide.
+
+
 def _pushed_apart(points: FloatMatrix, sizes: FloatMatrix) -> FloatMatrix:
     """Boxes that overlap move away from each other, and the whole grows while any still do."""
-    points = points + np.random.default_rng(0).normal(0, 0.01, points.shape)  # Twins coincide.
     for _ in range(_MOST_PUSHES):
         i, j = KDTree(points / sizes.max(0)).query_pairs(1, np.inf, output_type="ndarray").T
         apart = points[i] - points[j]

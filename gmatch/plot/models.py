@@ -117,7 +117,7 @@ def attention(
     shades = ScalarMappable(Normalize(0, weights.max()), "Wistia")
     axes.figure.colorbar(shades, ax=axes, label="attention")
     if ax is None:
-        axes.figure.draw_without_rendering()  # The layout decides how much room there is.
+        axes.figure.figure.draw_without_rendering()  # The layout decides how much room there is.
     scale = frame.fill(axes)
     panel = GraphPanel(axes, graph, places, scale, node_radius([places], scale))
     panel.draw_edges([(GREY, "")] * graph.size())
