@@ -16,14 +16,14 @@ _HUB_NEIGHBOURS = 30
 NodeSets = list[set[Hashable]]
 
 
-class Excerpt(NamedTuple):
+class DrawnPart(NamedTuple):
     """The part of each graph that is drawn, and the sentences that say what is not."""
 
     graphs: Sequence[nx.Graph]
     notes: list[str]
 
 
-def near_edits(graphs: Sequence[nx.Graph], found: Match, context: int) -> Excerpt:
+def near_edits(graphs: Sequence[nx.Graph], found: Match, context: int) -> DrawnPart:
     """Raises a ValueError that names a smaller `context`, if this one keeps too much."""
     for most_neighbours in math.inf, _HUB_NEIGHBOURS:
         growing = _growing(graphs, found, most_neighbours)
@@ -39,7 +39,7 @@ def near_edits(graphs: Sequence[nx.Graph], found: Match, context: int) -> Excerp
                 notes.append(
                     f"To fit, no step is taken from a node with over {most_neighbours} neighbours."
                 )
-            return Excerpt(drawn, notes)
+            return DrawnPart(drawn, notes)
     limits = f"the limits are {MOST_NODES} nodes and {MOST_EDGES:,} edges of each graph"
     if most_steps < 0:
         raise ValueError(

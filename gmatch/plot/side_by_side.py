@@ -13,7 +13,7 @@ from gmatch.inputs.labels import Label
 from gmatch.plot.colours import colour_of, cost_shades, legend_keys
 from gmatch.plot.coordinates import Pos, given_places
 from gmatch.plot.drawing import GraphPanel, Places, check_drawable, node_radius
-from gmatch.plot.excerpts import Excerpt, near_edits
+from gmatch.plot.excerpts import DrawnPart, near_edits
 from gmatch.plot.figures import finished
 from gmatch.plot.framing import Frame
 from gmatch.plot.layers import is_layered, roots_first
@@ -110,7 +110,7 @@ def match(
     return finished(stage.axes[0])
 
 
-def _excerpt(graphs: list[nx.Graph], found: Match, context: int | None) -> Excerpt:
+def _excerpt(graphs: list[nx.Graph], found: Match, context: int | None) -> DrawnPart:
     if context is None:
         for graph in graphs:
             check_drawable(graph, "Use context=1 to draw only the edits and their surroundings")
@@ -120,7 +120,7 @@ def _excerpt(graphs: list[nx.Graph], found: Match, context: int | None) -> Excer
         raise ValueError(f"context must be 0 or more, not {context}")
     if not (describes(found, graphs[0], "source") and describes(found, graphs[1], "target")):
         raise ValueError("this Match is not of these two graphs, in this order")
-    return Excerpt(graphs, []) if context is None else near_edits(graphs, found, int(context))
+    return DrawnPart(graphs, []) if context is None else near_edits(graphs, found, int(context))
 
 
 def _edges_left_out(whole: nx.Graph, part: nx.Graph) -> dict[Hashable, int]:
