@@ -1,1 +1,1 @@
-"""Benchmarks. Run each from the project's root, as `python -m benchmarks.NAME DATA`."""
+"""Benchmarks, to be run from the project's root. docs/benchmarks/index.md says how."""

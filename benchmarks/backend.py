@@ -7,15 +7,21 @@ from statistics import median
 
 import networkx as nx
 
-from benchmarks.suites import Suite, best_time, parser
+from benchmarks.running import parser, run_parts
+from benchmarks.suites.ged import (
+    load_suite,
+)
+from benchmarks.timing import (
+    best_time,
+)
 
 
 def same_label(a, b):
     return a["label"] == b["label"]
 
 
-def main(folder, count, limit):
-    suite = Suite(folder, "nci_02_10")
+def beside_networkx(folder, count, limit):
+    suite = load_suite(folder, "nci_02_10")
     pairs, ours, theirs, agreeing, finished = suite.graph_pairs(), [], [], 0, 0
     for row in random.Random(0).sample(range(len(pairs)), count):
         call = partial(nx.graph_edit_distance, *pairs[row], same_label, same_label)
@@ -41,7 +47,8 @@ def main(folder, count, limit):
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("--pairs", type=int, default=11, help="the size of the sample")
+    arguments.add_argument(
+        "--pairs", dest="count", type=int, default=11, help="the size of the sample"
+    )
     arguments.add_argument("--limit", type=float, default=15, help="NetworkX's seconds a pair")
-    chosen = arguments.parse_args()
-    main(chosen.folder, chosen.pairs, chosen.limit)
+    run_parts(__doc__, [beside_networkx], arguments)

@@ -4,16 +4,24 @@ import time
 from functools import partial
 
 import numpy as np
-from lapjv import lapjv
 from scipy.optimize import linear_sum_assignment
 
 import gmatch
-from benchmarks.suites import LABELS, Suite, beside_yardstick, best_time, run_parts
+from benchmarks.peers import riesen_bunke
+from benchmarks.running import run_parts
+from benchmarks.suites.ged import (
+    LABELS,
+    load_suite,
+)
+from benchmarks.timing import (
+    best_time,
+    duration,
+)
 from gmatch.classical.lap.dense import cheapest_assignment
 
 
 def molecules(folder):
-    suite = Suite(folder, "nci_21_30")
+    suite = load_suite(folder, "nci_21_30")
     count = len(suite.graphs) * (len(suite.graphs) - 1) // 2
 
     def all_pairs(threads):
@@ -22,21 +30,24 @@ def molecules(folder):
     def one_by_one():
         return [gmatch.ged(g, h, "bipartite", **LABELS) for g, h in suite.graph_pairs()]
 
-    seconds, unit = beside_yardstick(folder, suite.name, lambda: all_pairs(1))
-    each = seconds / count
-    print(f"yardstick {unit * 1e6:.0f} us")
-    print(f"pairwise: {each * 1e6:.2f} us a pair, 1/{unit / each:.1f} yardstick")
-    print(f"mean distance on the suite's pairs: {all_pairs(1)[tuple(suite.pairs.T)].mean():.2f}")
+    arrays = [list(map(riesen_bunke.to_arrays, pair)) for pair in suite.graph_pairs()]
+    calls = {
+        "pairwise": (partial(all_pairs, 1), count),
+        "a loop over ged": (one_by_one, len(arrays)),
+        "NumPy and SciPy": (lambda: [riesen_bunke.distance(*pair) for pair in arrays], len(arrays)),
+    }
+    turns = [[best_time(call, 2) / pairs for call, pairs in calls.values()] for _ in range(9)]
+    for name, seconds in zip(calls, np.median(turns, 0), strict=True):
+        print(f"{name}: {duration(seconds)} a pair")
     turns = [
         [best_time(partial(all_pairs, n), 2, time.perf_counter) for n in (1, 2)] for _ in range(9)
     ]
     print(f"two threads: {np.median([one / two for one, two in turns]):.2f} times one")
-    seconds, unit = beside_yardstick(folder, suite.name, one_by_one)
-    each = seconds / len(suite.pairs)
-    print(f"one ged call: {each * 1e6:.0f} us, {each / unit:.2f} yardsticks")
 
 
-def assignments(_folder):
+def assignments():
+    from lapjv import lapjv
+
     solvers = {
         "gmatch": cheapest_assignment,
         "lapjv": lambda cost: lapjv(cost, force_doubles=True)[0],

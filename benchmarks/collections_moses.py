@@ -1,48 +1,38 @@
-"""Jobs on a whole collection of MOSES molecules, and limited searches of planar graphs. One thread.
+"""Jobs on a whole collection of MOSES molecules, and limited searches, on one thread.
 
 The index of all 176,074 is `small.gmi` in `work`, as for search_moses.py, and is built if need be.
 Smaller collections are random samples of it.
 """
 
-import lzma
 import random
-import sys
-import time
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
-from scipy.spatial import Delaunay
 
 import gmatch
-from benchmarks.suites import LABELS, parser, peak_megabytes
-from gmatch.solving.precompiling import compile_everything
+from benchmarks.running import parser, run_parts
+from benchmarks.suites.chemistry import drug_like
+from benchmarks.suites.families import KINDS
+from benchmarks.suites.ged import LABELS
+from benchmarks.timing import peak_megabytes, timed
 
 K, SIZE, CHECKED = 5, 20_000, 200
 
 
-def all_smiles(folder):
-    return lzma.decompress((folder / "data/molecules/moses_test.smi.xz").read_bytes()).split()
-
-
 def sample_file(folder, work, count):
     path = work / f"sample_{count}.smi"
-    path.write_bytes(b"\n".join(random.Random(0).sample(all_smiles(folder), count)))
+    path.write_text("\n".join(random.Random(0).sample(drug_like(folder), count)))
     return path
 
 
 def index_of(folder, work, count=None):
+    work.mkdir(parents=True, exist_ok=True)
     path = work / (f"sample_{count}.gmi" if count else "small.gmi")
     if not path.exists():
-        whole = folder / "data/molecules/moses_test.smi.xz"
+        whole = folder / "molecules/moses_test.smi.xz"
         source = sample_file(folder, work, count) if count else whole
         gmatch.Index.from_file(source, **LABELS).save(path)
     return gmatch.Index.load(path, n_jobs=1)
-
-
-def timed(call, *arguments, **options):
-    start = time.process_time()
-    return call(*arguments, **options), time.process_time() - start
 
 
 def by_fingerprints(path):
@@ -101,13 +91,13 @@ def pairs(folder, work):
 
 def shortlists(folder, work):
     index, path = index_of(folder, work, 5000), work / "outside.smi"
-    inside = set(sample_file(folder, work, 5000).read_bytes().split())
-    drawn = random.Random(1).sample(all_smiles(folder), 150)
-    path.write_bytes(b"\n".join([each for each in drawn if each not in inside][:100]))
+    inside = set(sample_file(folder, work, 5000).read_text().split())
+    drawn = random.Random(1).sample(drug_like(folder), 150)
+    path.write_text("\n".join([each for each in drawn if each not in inside][:100]))
     queries = gmatch.read_graphs(path)
     times = {shortlist: [] for shortlist in (None, 300, 30)}
     found = {shortlist: [] for shortlist in times}
-    for query in queries:  # They take turns, because a shared machine's speed drifts.
+    for query in queries:  # They take turns, as a machine's speed drifts.
         for shortlist in times:
             runs = [timed(index.nearest, query, 10, shortlist=shortlist) for _ in range(2)]
             found[shortlist].append([distance for _, distance in runs[0][0]])
@@ -118,15 +108,8 @@ def shortlists(folder, work):
         print(f"shortlist={shortlist}: {mean:.1f} ms a query, {share:.1%} found")
 
 
-def planar_graph(seed):
-    graph = nx.empty_graph(64)
-    for triangle in Delaunay(np.random.default_rng(seed).random((64, 2))).simplices.tolist():
-        nx.add_cycle(graph, triangle)
-    return graph
-
-
-def planar(folder, work):
-    query, *graphs = map(planar_graph, range(1000, 1129))
+def planar():
+    query, *graphs = (KINDS["planar"](64, seed) for seed in range(1000, 1129))
     index = gmatch.Index(graphs, n_jobs=1)
     for limit in {"budget": 6}, {"timeout": 0.02}, {"shortlist": 5}:
         found, seconds = timed(index.nearest, query, 3, **limit)
@@ -134,13 +117,6 @@ def planar(folder, work):
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(line_buffering=True)
-    parts = {part.__name__: part for part in (pairs, neighbors, shortlists, planar)}
     arguments = parser(__doc__)
-    arguments.add_argument("work", type=Path, help="a folder for the indexes")
-    arguments.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    chosen = arguments.parse_args()
-    chosen.work.mkdir(exist_ok=True)
-    compile_everything(1)
-    for name in chosen.only:
-        parts[name](chosen.folder, chosen.work)
+    arguments.add_argument("--work", type=Path, default="build/moses", help="for the indexes")
+    run_parts(__doc__, [pairs, neighbors, shortlists, planar], arguments)

@@ -1,6 +1,5 @@
 """Common subgraphs, molecular distances and Smatch, each beside its peers, on one thread.
 
-It needs rdkit, and for its parts mces and smatch the packages myopic-mces and smatchpp.
 Time limits go by the clock, so run it on an idle machine.
 """
 
@@ -8,8 +7,6 @@ import csv
 import gzip
 import itertools
 import json
-import lzma
-import os
 import random
 import re
 import time
@@ -23,41 +20,22 @@ from rdkit.Chem import rdFMCS, rdRascalMCES
 from rdkit.Chem.EnumerateStereoisomers import EnumerateStereoisomers, StereoEnumerationOptions
 
 import gmatch
-from benchmarks.suites import LABELS, run_parts
+from benchmarks.running import run_parts
+from benchmarks.suites.chemistry import drug_like, natural_pairs
+from benchmarks.suites.ged import (
+    LABELS,
+)
+from benchmarks.timing import (
+    cpu_seconds,
+    in_turns,
+    report,
+)
 from gmatch import chem
 
 #: The peers are too slow for more.
 RASCAL_PAIRS, SETTLED_PAIRS = 300, 1000
-PAIRS_A_TURN = 20
 #: Without a limit, single pairs take it minutes.
 CBC_SECONDS = 5
-
-
-def cpu_seconds():
-    """With those of child processes, as myopic-mces starts its solver as one."""
-    children = os.times()
-    return time.process_time() + children.children_user + children.children_system
-
-
-def in_turns(calls, pairs):
-    """Each call's results and CPU times. They take turns, as a shared machine's speed drifts."""
-    results, seconds = defaultdict(list), defaultdict(list)
-    for call in calls.values():
-        call(*pairs[0])
-    for first in range(0, len(pairs), PAIRS_A_TURN):
-        for name, call in calls.items():
-            for pair in pairs[first : first + PAIRS_A_TURN]:
-                start = cpu_seconds()
-                results[name].append(call(*pair))
-                seconds[name].append(cpu_seconds() - start)
-    return results, {name: np.array(each) for name, each in seconds.items()}
-
-
-def report(name, seconds, remark=""):
-    mean, median, most = (1e3 * each(seconds) for each in (np.mean, np.median, np.max))
-    print(
-        f"  {name}: median {median:.2f} ms, mean {mean:.2f}, most {most:.0f}. {remark}", flush=True
-    )
 
 
 def proved(results, seconds):
@@ -68,11 +46,6 @@ def proved(results, seconds):
 def compared(ours, theirs):
     gaps = np.array([core.size for core in ours]) - theirs
     return f"Our core is smaller in {(gaps < 0).sum()} and larger in {(gaps > 0).sum()}"
-
-
-def natural_pairs(folder):
-    with lzma.open(folder / "data/molecules/natural_pairs.csv.xz", "rt") as lines:
-        return list(csv.reader(lines))[1:]
 
 
 def parsed(pairs):
@@ -167,7 +140,7 @@ def connected(folder):
 def mces(folder):
     from myopic_mces import MCES, apply_filter, construct_graph
 
-    with open(folder / "data/molecules/mces_known.csv") as lines:
+    with open(folder / "molecules/mces_known.csv") as lines:
         known = list(csv.reader(lines))[1:]
     right = sum(chem.mces_distance(a, b) == float(value) for a, b, value in known)
     print(f"mces_distance: {right} of {len(known)} known values")
@@ -217,7 +190,7 @@ def smatch(folder):
         return peer.graph_scorer.score(first, second, alignment, index)[0]
 
     suites = defaultdict(list)
-    with gzip.open(folder / "data/amr/pairs.jsonl.gz", "rt") as lines:
+    with gzip.open(folder / "amr/pairs.jsonl.gz", "rt") as lines:
         for row in map(json.loads, lines):
             pair = [list(map(tuple, row[key])) for key in ("triples1", "triples2")]
             suites[row["suite"]].append((pair, row["matched"]))
@@ -235,8 +208,7 @@ def smatch(folder):
 
 def containment(folder):
     """Queries are 12 atoms cut from molecules of the collection."""
-    with lzma.open(folder / "data/molecules/moses_test.smi.xz", "rt") as lines:
-        molecules = [Chem.MolFromSmiles(line.split()[0]) for line in list(lines)[1:20_001]]
+    molecules = list(map(Chem.MolFromSmiles, drug_like(folder)[1:20_001]))
     graphs, rng, queries = list(map(gmatch.to_networkx, molecules)), random.Random(0), []
     for graph in rng.sample(graphs, 20):
         atoms = {rng.randrange(len(graph))}

@@ -1,83 +1,88 @@
-"""The searches against known distances: how fast they prove, and how near they come otherwise."""
+"""Proofs: how often the search ends in one, and how soon."""
 
+import itertools
 import time
 
 import numpy as np
 
 import gmatch
-from benchmarks.suites import LABELS, Suite, beside_yardstick, reference, run_parts, yardstick
-
-NCI = ["nci_02_10", "nci_11_20", "nci_21_30", "nci_31_50"]
+from benchmarks.peers import integer_program
+from benchmarks.running import run_parts
+from benchmarks.suites.ged import (
+    HARD_COSTS,
+    LABELS,
+    NCI,
+    hard_suite,
+    load_suite,
+)
+from benchmarks.timing import (
+    report,
+    timed,
+)
 
 
 def label(suite, **options):
     return gmatch.label_pairs(suite.graphs, suite.pairs, progress=False, **suite.options, **options)
 
 
-def each_timed(folder, suite, **options):
-    """Seconds, proofs and upper bounds by pair. Every answer is checked on the way."""
+def each_timed(suite, **options):
+    """Seconds by the clock, and both bounds, by pair. Every answer is checked on the way."""
     gmatch.match(*suite.graph_pairs()[0], "local")
     rows = []
-    for (g, h), lower, upper in zip(suite.graph_pairs(), suite.lower, suite.upper, strict=True):
+    for row, (g, h) in enumerate(suite.graph_pairs()):
         start = time.perf_counter()
         found = gmatch.match(g, h, n_jobs=1, **suite.options, **options)
-        rows.append((time.perf_counter() - start, found.exact, found.upper_bound))
-        assert found.lower_bound <= upper + 1e-6, "a lower bound is above a known map's cost"
-        assert found.upper_bound >= lower - 1e-6, "a map costs less than a known lower bound"
-        cost = reference(folder).map_cost(g, h, found.mapping, suite.cost_values)
-        assert abs(cost - found.upper_bound) < 1e-6, "a map does not cost what is reported"
-    seconds, proved, upper = np.array(rows).T
-    return seconds, proved.astype(bool), upper
+        rows.append((time.perf_counter() - start, found.lower_bound, found.upper_bound))
+        suite.check(row, found)
+    return np.array(rows).T
 
 
 def published(folder):
     for name in "aids700", "linux", "aids_bonds":
-        suite = Suite(folder, name)
+        suite = load_suite(folder, name)
         labels = label(suite, method="exact")
         right = np.count_nonzero(labels.exact & (labels.upper == suite.upper))
         print(f"{name}: {right:,} of {len(labels):,} published distances reproduced")
 
 
 def nci(folder):
-    for name in NCI[:2]:
-        suite = Suite(folder, name)
-        seconds, unit = beside_yardstick(
-            folder, name, lambda s=suite: label(s, method="exact", n_jobs=1)
-        )
-        each = seconds / len(suite.pairs)
-        print(f"exact, {name}: mean {each * 1e3:.3f} ms, {each / unit:.2f} yardsticks")
-    for name, timeout, turns in ("nci_21_30", 20, 9), ("nci_31_50", 10, 1):
-        suite, runs = Suite(folder, name), []
-        for _ in range(turns):  # With the yardstick in between, as a shared machine's speed drifts.
-            seconds, proved, _ = each_timed(folder, suite, method="exact", timeout=timeout)
-            runs.append((np.median(seconds) / yardstick(folder, name), np.median(seconds)))
-        ratio, median = sorted(runs)[turns // 2]
-        print(
-            f"exact, {name}: median {median * 1e3:.1f} ms, {ratio:.0f} "
-            f"yardsticks; {np.mean(proved & (seconds <= 1)):.0%} proved in 1 s and "
-            f"{proved.mean():.0%} in {timeout} s; slowest {seconds.max():.2f} s"
-        )
+    for name in NCI:
+        seconds, lower, upper = each_timed(load_suite(folder, name), method="exact", timeout=10)
+        report(name, seconds, f"{np.mean(lower == upper):.0%} proved")
 
 
-def local(folder):
-    for name in NCI[2:]:
-        suite = Suite(folder, name)
-        seconds, unit = beside_yardstick(
-            folder, name, lambda s=suite: label(s, method="local", n_jobs=1), 3
+def beside_highs(folder):
+    """On the first pairs alone, as the integer program is slow. It is stopped after 10 s."""
+    for name, count in zip(NCI, (20, 20, 11, 5), strict=True):
+        suite = load_suite(folder, name)
+        pairs = suite.graph_pairs()[:count]
+        ours = [timed(gmatch.ged, *pair, "exact", n_jobs=1, **LABELS) for pair in pairs]
+        theirs = [timed(integer_program.distance, *pair, 10) for pair in pairs]
+        ends = [
+            (a, b) for (a, _), ((b, is_proved), _) in zip(ours, theirs, strict=True) if is_proved
+        ]
+        assert all(a == b for a, b in ends)
+        print(f"{name}, the first {count} pairs")
+        report("gmatch", [seconds for _, seconds in ours])
+        report("HiGHS", [seconds for _, seconds in theirs], f"{len(ends)} proved")
+
+
+def hard(folder):
+    """The pairs in hard/more were not used in tuning."""
+    for name, part in itertools.product(HARD_COSTS, ("hard", "hard/more")):
+        seconds, lower, upper = each_timed(
+            hard_suite(folder / part, name), method="exact", timeout=2
         )
-        best_known = np.minimum(suite.upper, label(suite, method="auto").upper)
-        excess = np.mean(label(suite, method="local").upper - best_known)
-        each = seconds / len(suite.pairs)
-        print(
-            f"local, {name}: {excess:.2f} above the best known, "
-            f"{each * 1e3:.1f} ms, {each / unit:.0f} yardsticks"
-        )
+        gap = np.mean((upper - lower) / np.where(upper > 0, upper, 1))
+        remark = f"{np.mean(lower == upper):.1%} of {len(upper)} proved, mean gap {gap:.2%}"
+        report(f"{part}/{name}", seconds, remark)
 
 
 def iam(folder):
     for name in "iam_aids", "iam_muta":
-        suite = Suite(folder, name)
-        seconds, proved, upper = each_timed(folder, suite, method="exact", timeout=2)
+        suite = load_suite(folder, name)
+        seconds, lower, upper = each_timed(suite, method="exact", timeout=2)
+        proved = lower == upper
         found = np.mean(upper < suite.upper + 1e-6)
         print(
             f"exact in 2 s, {name}: {found:.1%} found, "
@@ -86,8 +91,9 @@ def iam(folder):
 
 
 def imdb(folder):
-    suite = Suite(folder, "imdb")
-    seconds, proved, upper = each_timed(folder, suite, method="auto")
+    suite = load_suite(folder, "imdb")
+    seconds, lower, upper = each_timed(suite, method="auto")
+    proved = lower == upper
     print(
         f"auto, imdb: as good on {np.mean(upper <= suite.upper):.2%}, better on "
         f"{np.mean(upper < suite.upper):.2%}, "
@@ -95,7 +101,7 @@ def imdb(folder):
     )
 
 
-def near_copies(_folder):
+def near_copies():
     graphs = gmatch.generate.molecules(100, 200, seed=11)
     gmatch.match(graphs[0], graphs[1], "local")
     rows = []
@@ -113,4 +119,4 @@ def near_copies(_folder):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [published, nci, local, iam, imdb, near_copies])
+    run_parts(__doc__, [published, nci, beside_highs, iam, imdb, hard, near_copies])

@@ -11,7 +11,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import gmatch
-from benchmarks.suites import reference, run_parts
+from benchmarks.running import run_parts
+from benchmarks.suites.ged import (
+    load_suite,
+)
 
 AIDS700_ROWS = 20
 IAM_PAIRS, IAM_TIMEOUT = 25, 1.0
@@ -20,14 +23,14 @@ IAM_PAIRS, IAM_TIMEOUT = 25, 1.0
 @contextmanager
 def unpacked(folder, archive, inner):
     with tempfile.TemporaryDirectory() as scratch:
-        with tarfile.open(folder / "data/files" / archive) as tar:
+        with tarfile.open(folder / "files" / archive) as tar:
             members = (each for each in tar if Path(each.name).is_relative_to(inner))
             tar.extractall(scratch, members, filter="data")
         yield Path(scratch) / inner
 
 
 def reading(folder):
-    whole = folder / "data/files/nci_aids.txt.gz"
+    whole = folder / "files/nci_aids.txt.gz"
     text = gzip.decompress(whole.read_bytes())
     with tempfile.TemporaryDirectory() as scratch:
         for share in 0.25, 0.5, 1:
@@ -49,9 +52,9 @@ def reading(folder):
 
 def aids700(folder):
     """Test graphs against every training graph, through the command."""
-    published = {}
-    for pair in reference(folder).load_suite("aids700").pairs:
-        published[frozenset([pair.first.graph["id"], pair.second.graph["id"]])] = pair.upper
+    suite = load_suite(folder, "aids700")
+    ids = (frozenset(graph.graph["id"] for graph in pair) for pair in suite.graph_pairs())
+    published = dict(zip(ids, suite.upper, strict=True))
     with unpacked(folder, "aids700_gexf.tar.xz", "AIDS700nef") as files:
         rows = sorted((files / "test").glob("*.gexf"))[:AIDS700_ROWS]
         command = [sys.executable, "-m", "gmatch", "pairwise", *rows, "--others", files / "train"]
@@ -66,17 +69,16 @@ def aids700(folder):
 
 
 def iam_aids(folder):
-    pairs = reference(folder).load_suite("iam_aids").pairs
+    suite = load_suite(folder, "iam_aids")
+    pairs = list(zip(suite.graph_pairs(), suite.upper, strict=True))
     pairs = pairs[:: len(pairs) // IAM_PAIRS]
     enclosed = reached = proved = 0
     with unpacked(folder, "iam.tar.xz", "AIDS/data") as files:
-        for pair in pairs:
-            [first], [second] = (
-                gmatch.read_graphs(files / f"{g.graph['id']}.gxl") for g in pair[:2]
-            )
+        for pair, optimum in pairs:
+            [first], [second] = (gmatch.read_graphs(files / f"{g.graph['id']}.gxl") for g in pair)
             found = gmatch.match(first, second, "exact", timeout=IAM_TIMEOUT, **gmatch.presets.AIDS)
-            is_optimal = abs(found.upper_bound - pair.upper) < 1e-6
-            enclosed += found.lower_bound - 1e-6 <= pair.upper <= found.upper_bound + 1e-6
+            is_optimal = abs(found.upper_bound - optimum) < 1e-6
+            enclosed += found.lower_bound - 1e-6 <= optimum <= found.upper_bound + 1e-6
             reached += is_optimal
             proved += found.exact and is_optimal
     print(

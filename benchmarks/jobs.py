@@ -8,7 +8,11 @@ from unittest.mock import patch
 import numpy as np
 
 import gmatch
-from benchmarks.suites import LABELS, Suite, run_parts
+from benchmarks.running import run_parts
+from benchmarks.suites.ged import (
+    LABELS,
+    load_suite,
+)
 from gmatch.solving.pair_lists import PairList
 from gmatch.solving.solver import Solver
 
@@ -32,7 +36,7 @@ def timed(call, packer):
     return seconds - sum(packing), sum(packing), result
 
 
-def paired(_folder):
+def paired():
     """The same 10,000 pairs both ways. For `paired`, all 20,000 graphs are distinct objects."""
     graphs = gmatch.generate.molecules(200, nodes=10, seed=5)
     rows, columns = graphs[:100], graphs[100:]
@@ -64,7 +68,7 @@ def paired(_folder):
 
 def best_matches(folder):
     for name in "nci_02_10", "nci_11_20", "nci_21_30":
-        pairs, figures = Suite(folder, name).graph_pairs()[:30], []
+        pairs, figures = load_suite(folder, name).graph_pairs()[:30], []
         for k in 1, 10, 100:
             seconds = []
             for pair in pairs:

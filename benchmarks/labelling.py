@@ -8,17 +8,18 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import gmatch
-from benchmarks.suites import (
+from benchmarks.running import run_parts
+from benchmarks.suites.ged import (
     LABELS,
-    Suite,
-    in_new_process,
+    load_suite,
     nci_molecules,
+)
+from benchmarks.timing import (
+    in_new_process,
     peak_megabytes,
-    run_parts,
-    yardstick,
+    run_apart,
 )
 
 
@@ -31,10 +32,9 @@ def small_molecules(folder):
             graphs, method="exact", out=out, n_jobs=2, progress=False, **LABELS
         )
         seconds = time.perf_counter() - start
-    share = seconds / len(labels) / yardstick(folder, "nci_02_10")
     print(
         f"{labels.exact.sum():,} exact labels of {len(labels):,} pairs of {len(graphs)} molecules: "
-        f"{seconds:.1f} s, {share:.2f} yardsticks a pair"
+        f"{seconds:.1f} s"
     )
 
 
@@ -61,11 +61,11 @@ def all_distances(folder):
 def memory(folder):
     for count in 1_000_000, 10_000_000:
         with tempfile.TemporaryDirectory() as out:
-            subprocess.run(in_new_process(label_many, folder, count, out), check=True)
+            run_apart(label_many, folder, count, out)
 
 
 def matrix_memory(folder):
-    subprocess.run(in_new_process(all_distances, folder), check=True)
+    run_apart(all_distances, folder)
 
 
 def label_until_killed(out):
@@ -75,7 +75,9 @@ def label_until_killed(out):
     gmatch.label_pairs(graphs, method="bipartite", out=out, progress=False, **LABELS)
 
 
-def kills(_folder):
+def kills():
+    import pandas as pd
+
     def run(out, seconds=None):
         with subprocess.Popen(
             in_new_process(label_until_killed, out), stdout=subprocess.PIPE
@@ -109,7 +111,7 @@ def relabel(folder):
     """Kept in build/relabelled, where a second run resumes them and other benchmarks read them."""
     # "auto" would take an hour over pref_att, so it gets a sample, below.
     for name, how in ("aids30", {}), ("pref_att", {"method": "local", "effort": 3}):
-        suite, out = Suite(folder, name), Path("build/relabelled", name)
+        suite, out = load_suite(folder, name), Path("build/relabelled", name)
         labels = gmatch.label_pairs(suite.graphs, suite.pairs, out=out, **suite.options, **how)
         excess = suite.upper - labels.upper
         print(

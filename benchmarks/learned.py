@@ -1,10 +1,4 @@
-"""Accuracy and speed of the learned models. Each command prints Markdown rows.
-
-python -m benchmarks.learned FOLDER aids700    the published protocol
-python -m benchmarks.learned FOLDER maps       the maps of "gdn" on aids700, beside classical ones
-python -m benchmarks.learned FOLDER larger     aids30 and pref_att [--relabelled DIR]
-python -m benchmarks.learned FOLDER table      every matcher and encoder at one short budget
-"""
+"""Accuracy and speed of models that are trained here, on aids700, aids30 and pref_att."""
 
 import math
 import time
@@ -17,12 +11,17 @@ import numpy as np
 import torch
 
 import gmatch
-from benchmarks import suites
+from benchmarks.running import parser, run_parts
+from benchmarks.suites.ged import (
+    LABELS,
+    load_suite,
+)
 from gmatch.learned import evaluate, train
 from gmatch.learned.encoders import ENCODERS
 from gmatch.learned.matchers import MATCHERS
 from gmatch.learned.scores import score
 
+CLASSICAL = "bipartite", "local", "exact"
 VALIDATION_PAIRS, MAPPED_PAIRS = 5_000, 2_000
 ROUNDS = {"matcher_options": {"rounds": 6}, "batch_size": 64}
 HEADLINES = {
@@ -62,14 +61,14 @@ TABLE = {
 
 
 def published(folder, name):
-    suite = suites.Suite(folder, name)
+    suite = load_suite(folder, name)
     return gmatch.PairSet.from_distances(suite.graphs, suite.pairs, suite.upper, **suite.options)
 
 
 def with_maps(labels):
     """The same labels, with the optimal maps that the loss "likelihood" needs."""
     pairs = np.stack([labels.first, labels.second], 1)
-    ours = gmatch.label_pairs(labels.graphs, pairs, method="exact", n_jobs=1, **suites.LABELS)
+    ours = gmatch.label_pairs(labels.graphs, pairs, method="exact", n_jobs=1, **LABELS)
     assert np.array_equal(ours.upper, labels.upper)
     return ours
 
@@ -83,7 +82,7 @@ def between(labels, queries, others):
     if queries == others:
         return labels[rows]
     return gmatch.PairSet.from_distances(
-        labels.graphs, pairs[rows], labels.upper[rows], costs=labels.costs, **suites.LABELS
+        labels.graphs, pairs[rows], labels.upper[rows], costs=labels.costs, **LABELS
     )
 
 
@@ -107,11 +106,9 @@ class Aids700:
             if not any(nx.is_isomorphic(labels.graphs[index], graph, same) for graph in seen)
         ]
         self.leak_free = np.isin(self.test.first, new)
-        self.yardstick = suites.yardstick(folder)
-        print(f"{len(new)} of {len(np.unique(self.test.first))} test graphs have no copy;", end=" ")
-        print(f"one yardstick is {self.yardstick * 1e6:.0f} µs\n")
+        print(f"{len(new)} of {len(np.unique(self.test.first))} test graphs have no copy\n")
         columns = "MSE x 10⁻³ | MAE | leak-free MAE | Spearman | Kendall | p@10 | optimal maps"
-        print(f"| | {columns} | yardsticks a pair | training CPU s |\n" + "|---" * 10 + "|")
+        print(f"| | {columns} | µs a pair | training CPU s |\n" + "|---" * 10 + "|")
 
     def report(self, name, scores, leak_free, seconds=math.nan):
         cells = [
@@ -122,7 +119,7 @@ class Aids700:
             (scores.kendall, ".3f"),
             (scores.precision_at_k, ".2f"),
             (scores.optimal_maps, ".0%"),
-            (scores.seconds_per_pair / self.yardstick, ".2g"),
+            (scores.seconds_per_pair * 1e6, ",.0f"),
             (seconds, ".0f"),
         ]
         row = " | ".join("" if math.isnan(value) else format(value, spec) for value, spec in cells)
@@ -169,17 +166,18 @@ def timed_training(training, validation, options):
     return model, time.process_time() - start
 
 
-def headlines(arguments):
-    data = Aids700(arguments.folder)
-    for name in arguments.only or HEADLINES:
-        model = data.model(name, {**HEADLINES[name], "seed": arguments.seed})
+def aids700(folder, rows, seed):
+    """The published protocol."""
+    data = Aids700(folder)
+    for name in rows or HEADLINES:
+        model = data.model(name, {**HEADLINES[name], "seed": seed})
         if name == "gdn":
             data.method('gdn as method="learned"', "learned", model=model)
 
 
-def maps(arguments):
+def maps(folder, rows, seed):
     """The soft matching alone, rounded: `match` would also try the bipartite map."""
-    labels = published(arguments.folder, "aids700")
+    labels = published(folder, "aids700")
     training, test = with_maps(between(labels, "train", "train")), between(labels, "test", "train")
     test = test[np.random.default_rng(0).choice(len(test), MAPPED_PAIRS, replace=False)]
     sides = [[test.graphs[at] for at in side] for side in (test.first, test.second)]
@@ -190,41 +188,39 @@ def maps(arguments):
         print(f"| {name} | {figures} |", flush=True)
 
     def rounded(model, g, h):
-        return gmatch.match_from(g, h, model.correspondence(g, h).mapping, **suites.LABELS)
+        return gmatch.match_from(g, h, model.correspondence(g, h).mapping, **LABELS)
 
     print("| maps | mean excess | optimal | training CPU s |\n" + "|---" * 4 + "|")
-    for method in arguments.classical:
-        report(method, gmatch.match_pairs(*sides, method=method, n_jobs=1, **suites.LABELS))
-    for name in arguments.only or MAPPERS:
-        options = {**MAPPERS[name], "epochs": 1, "seed": arguments.seed}
+    for method in CLASSICAL:
+        report(method, gmatch.match_pairs(*sides, method=method, n_jobs=1, **LABELS))
+    for name in rows or MAPPERS:
+        options = {**MAPPERS[name], "epochs": 1, "seed": seed}
         model, seconds = timed_training(training, None, options)
         report(name, map(partial(rounded, model), *sides), seconds)
 
 
-def table(arguments):
-    data = Aids700(arguments.folder)
+def table(folder, rows, seed):
+    """Every matcher and encoder, at one short budget."""
+    data = Aids700(folder)
     data.training, data.validation = with_maps(data.training), with_maps(data.validation)
     data.counts()
-    for method in arguments.classical:
+    for method in CLASSICAL:
         data.method(method, method)
-    for name in TABLE if arguments.only is None else arguments.only:
-        data.model(name, {**TABLE[name], "epochs": 2, "seed": arguments.seed})
+    for name in rows or TABLE:
+        data.model(name, {**TABLE[name], "epochs": 2, "seed": seed})
 
 
-def larger(arguments):
+def larger(folder, rows, seed, relabelled, upper):
     print("| suite | exact labels | count fit RMSE | test RMSE | test MAE | training CPU s |")
     print("|---" * 6 + "|")
-    for name in arguments.only or ("aids30", "pref_att"):
-        if arguments.relabelled:
-            labels = gmatch.PairSet.load(arguments.relabelled / name)
-        else:
-            labels = published(arguments.folder, name)
-        exact = f"{labels.exact.mean():.0%}" if arguments.relabelled else "published"
-        if arguments.upper:
-            pairs, named = np.stack([labels.first, labels.second], 1), suites.LABELS
+    for name in rows or ("aids30", "pref_att"):
+        labels = gmatch.PairSet.load(relabelled / name) if relabelled else published(folder, name)
+        exact = f"{labels.exact.mean():.0%}" if relabelled else "published"
+        if upper:
+            pairs, named = np.stack([labels.first, labels.second], 1), LABELS
             labels = gmatch.PairSet.from_distances(labels.graphs, pairs, labels.upper, **named)
         training, validation, test = (between(labels, s, s) for s in ("train", "val", "test"))
-        options = {"epochs": arguments.epochs, "batch_size": 36, "seed": arguments.seed}
+        options = {"epochs": 20, "batch_size": 36, "seed": seed}
         model, seconds = timed_training(training, validation, options)
         scores = evaluate(model, test, n_jobs=1)
         baseline = np.sqrt(np.mean((count_fit(training)(test) - test.upper) ** 2))
@@ -232,20 +228,11 @@ def larger(arguments):
         print(f"| {name} | {exact} | {figures} |", flush=True)
 
 
-def main():
-    commands = {"aids700": headlines, "maps": maps, "larger": larger, "table": table}
-    parser = suites.parser(__doc__)
-    parser.add_argument("command", choices=list(commands))
-    parser.add_argument("--only", nargs="*", help="the rows to run, by name")
-    parser.add_argument("--classical", nargs="*", default=["bipartite", "local", "exact"])
-    parser.add_argument("--relabelled", type=Path, help="holds a PairSet folder for each suite")
-    parser.add_argument("--upper", action="store_true", help="take upper bounds as distances")
-    parser.add_argument("--epochs", type=int, default=20, help="for aids30 and pref_att")
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    torch.set_num_threads(1)
-    commands[arguments.command](arguments)
-
-
 if __name__ == "__main__":
-    main()
+    arguments = parser(__doc__)
+    arguments.add_argument("--rows", nargs="+", help="of the one part in --only, by name")
+    arguments.add_argument("--relabelled", type=Path, help="holds a PairSet folder for each suite")
+    arguments.add_argument("--upper", action="store_true", help="take upper bounds as distances")
+    arguments.add_argument("--seed", type=int, default=0)
+    torch.set_num_threads(1)
+    run_parts(__doc__, [aids700, maps, table, larger], arguments)

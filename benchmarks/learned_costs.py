@@ -1,7 +1,4 @@
-"""Costs that `fit_costs` learns, beside planted and published ones.
-
-python -m benchmarks.learned_costs FOLDER [--only planted letters fingerprints mutag]
-"""
+"""Costs that `fit_costs` learns, beside planted and published ones."""
 
 import itertools
 import tarfile
@@ -16,8 +13,13 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 
 import gmatch
-from benchmarks.matching import timed
-from benchmarks.suites import LABELS, run_parts
+from benchmarks.running import run_parts
+from benchmarks.suites.ged import (
+    LABELS,
+)
+from benchmarks.timing import (
+    timed,
+)
 from gmatch import Costs, CostTable, Distance
 from gmatch.learned import Classes, fit_costs
 
@@ -28,7 +30,7 @@ BRIEF = {"method": "local", "effort": 0.03}
 
 def iam_splits(folder, name, splits):
     with tempfile.TemporaryDirectory() as scratch:
-        with tarfile.open(folder / "data/files/iam.tar.xz") as archive:
+        with tarfile.open(folder / "files/iam.tar.xz") as archive:
             archive.extractall(scratch, [m for m in archive if name in m.name], filter="data")
         return [gmatch.read_graphs(Path(scratch, name, f"{split}.cxl")) for split in splits]
 
@@ -42,7 +44,7 @@ def voter(k, classes):
     return nearest.fit(np.zeros((len(classes),) * 2), classes)
 
 
-def planted(_folder):
+def planted():
     """Every entry is drawn alone, so the table is not symmetric. Atoms and bonds are uniform."""
     for seed in range(3):
         rng = np.random.default_rng(seed)
@@ -147,7 +149,7 @@ def best_k_by_leaving_one_out(distances, classes):
 
 def mutag(folder):
     """Five folds, at the published costs of the Mutagenicity set. Each chooses its own k."""
-    graphs = gmatch.read_graphs(folder / "data/files/MUTAG")
+    graphs = gmatch.read_graphs(folder / "files/MUTAG")
     classes = np.array(classes_of(graphs))
     distances = partial(gmatch.pairwise, graphs, **LABELS, **BRIEF, **QUIET)
     matrices = {"published": distances(costs=gmatch.presets.AIDS["costs"]), "unit": distances()}

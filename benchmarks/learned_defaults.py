@@ -1,15 +1,17 @@
-"""What `train` gives with its defaults: 4,000 labelled pairs of MUTAG, and graphs it has not seen.
-
-python -m benchmarks.learned_defaults FOLDER [--only defaults gdn] [--seed 0]
-"""
+"""What `train` gives with its defaults, from 4,000 labelled pairs of MUTAG."""
 
 import time
 
 import torch
 
 import gmatch
-from benchmarks import suites
-from benchmarks.suites import LABELS
+from benchmarks.running import parser, run_parts
+from benchmarks.suites.ged import (
+    LABELS,
+)
+from benchmarks.timing import (
+    best_time,
+)
 from gmatch.learned import evaluate, shipped_model, train
 
 TRAINING_PAIRS = 4000
@@ -18,7 +20,7 @@ RUNS = {"defaults": {}, "gdn": {"matcher": "gdn"}}
 
 def labelled(folder, seed):
     """Four fifths of the graphs are for training. The test has every pair of the rest."""
-    graphs = gmatch.read_graphs(folder / "data/files/MUTAG")
+    graphs = gmatch.read_graphs(folder / "files/MUTAG")
     sides = gmatch.split_graphs(graphs, (0.8, 0.2), seed=seed, **LABELS)
     training, test = ([graphs[position] for position in side] for side in sides)
     options = {"method": "exact", "n_jobs": 1, "progress": False, "seed": seed, **LABELS}
@@ -36,7 +38,7 @@ def report(name, model, seconds, test):
         calls.append(lambda e=effort: gmatch.paired(*zip(*pairs, strict=True), effort=e, **options))
     cells = [
         f"{evaluate(call(), test, baselines=False).mae:.2f} | "
-        f"{suites.best_time(call, 1) / len(pairs) * 1e6:,.0f}"
+        f"{best_time(call, 1) / len(pairs) * 1e6:,.0f}"
         for call in calls
     ]
     if len(cells) == 2:  # It has no effort to set.
@@ -44,23 +46,21 @@ def report(name, model, seconds, test):
     print(f"| {name} | {seconds:.0f} | {' | '.join(cells)} |", flush=True)
 
 
-def main():
-    parser = suites.parser(__doc__)
-    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    torch.set_num_threads(1)
-    training, test = labelled(arguments.folder, arguments.seed)
+def mutag(folder, seed):
+    training, test = labelled(folder, seed)
     train(training[:1], epochs=1, device="cpu")  # Compiles, if that is still to do.
     ways = "`predict`", "`ged`, `effort=0`", "`ged`"
     print("| model | training CPU s | " + " | ".join(f"MAE of {way} | µs" for way in ways) + " |")
     print("|---" * 8 + "|")
     report("shipped", shipped_model(), 0, test)
-    for name in arguments.only:
+    for name in RUNS:
         start = time.process_time()
-        model = train(training, device="cpu", seed=arguments.seed, **RUNS[name])
+        model = train(training, device="cpu", seed=seed, **RUNS[name])
         report(name, model, time.process_time() - start, test)
 
 
 if __name__ == "__main__":
-    main()
+    arguments = parser(__doc__)
+    arguments.add_argument("--seed", type=int, default=0)
+    torch.set_num_threads(1)
+    run_parts(__doc__, [mutag], arguments)

@@ -11,8 +11,13 @@ import networkx as nx
 import torch
 
 import gmatch
-from benchmarks.matching import timed
-from benchmarks.suites import LABELS, peak_megabytes
+from benchmarks.suites.ged import (
+    LABELS,
+)
+from benchmarks.timing import (
+    peak_megabytes,
+    timed,
+)
 from gmatch.learned import train
 
 

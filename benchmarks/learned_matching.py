@@ -11,8 +11,12 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import gmatch
 from benchmarks.learned_costs import iam_splits
-from benchmarks.matching import by_lengths, compare, disguised, keypoint_pairs, point_graph, timed
-from benchmarks.suites import peak_megabytes, run_parts
+from benchmarks.matching import by_lengths, compare, disguised, keypoint_pairs, point_graph
+from benchmarks.running import run_parts
+from benchmarks.timing import (
+    peak_megabytes,
+    timed,
+)
 from gmatch.learned import Classes, TrueMatches, train
 
 
@@ -28,7 +32,7 @@ def noisy_pairs(count, rng):
     return [(g, h, true_map(g, h)) for g, h in pairs]
 
 
-def consensus(_folder):
+def consensus():
     rng = random.Random(0)
     training, test = TrueMatches(noisy_pairs(1600, rng)), noisy_pairs(200, rng)
     rows = {
@@ -78,7 +82,7 @@ def authors(folder, side, rng):
 
 
 def acm_dblp(folder):
-    folder, rng = folder / "data/matching/acm_dblp", random.Random(0)
+    folder, rng = folder / "matching/acm_dblp", random.Random(0)
     g, h = authors(folder, 1, rng), authors(folder, 2, rng)
     ours, theirs = ({own: node for node, own in graph.nodes(data="id")} for graph in (g, h))
     known, test = (

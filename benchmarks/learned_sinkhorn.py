@@ -5,7 +5,6 @@ python -m benchmarks.learned_sinkhorn
 
 from __future__ import annotations
 
-import time
 import warnings
 from collections.abc import Callable
 
@@ -13,6 +12,7 @@ import numpy as np
 import ot
 import torch
 
+from benchmarks.timing import best_time
 from gmatch.learned.sinkhorn import Blocks, sinkhorn
 
 ITERATIONS = 50
@@ -29,13 +29,7 @@ def full_matrices(costs: Blocks) -> torch.Tensor:
 
 
 def microseconds(run: Callable[[], object], problems: int) -> float:
-    """CPU time for each problem, the best of three."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        run()
-        times.append(time.process_time() - start)
-    return min(times) / problems * 1e6
+    return best_time(run, 2) / problems * 1e6
 
 
 def compare(n: int, count: int) -> list[float]:

@@ -1,11 +1,7 @@
-"""The encoders as regressors on ZINC, at equal epochs.
-
-python -m benchmarks.learned_zinc SHARED [--epochs 10] [--encoders gine sat_subtree]
-"""
+"""The encoders as regressors on ZINC, at equal epochs."""
 
 from __future__ import annotations
 
-import argparse
 import copy
 import gzip
 import json
@@ -17,6 +13,7 @@ from torch.nn.functional import l1_loss, one_hot
 from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
 
+from benchmarks.running import parser, run_parts
 from gmatch.learned.encoders import ENCODERS, Predictor
 
 ROWS = ["gine", "graph_transformer", "sat_subtree", "sat_subgraph"]
@@ -76,20 +73,13 @@ def fit(name: str, splits: dict[str, list[Data]], epochs: int, seed: int) -> Pre
     return best
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("--epochs", type=int, default=10)
-    parser.add_argument("--encoders", nargs="+", default=ROWS, choices=list(ENCODERS))
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    torch.set_num_threads(1)
-    splits = read_splits(arguments.shared / "data" / "zinc")
+def zinc(folder: Path, encoders: list[str], epochs: int, seed: int) -> None:
+    splits = read_splits(folder / "zinc")
     print("| encoder | parameters | validation MAE | test MAE | training CPU s |")
     print("|---|---|---|---|---|")
-    for name in arguments.encoders:
+    for name in encoders:
         start = time.process_time()
-        model = fit(name, splits, arguments.epochs, arguments.seed)
+        model = fit(name, splits, epochs, seed)
         seconds = time.process_time() - start
         parameters = sum(p.numel() for p in model.parameters())
         errors = " | ".join(f"{mae(model, splits[split]):.3f}" for split in ("val", "test"))
@@ -97,4 +87,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    arguments = parser(__doc__)
+    arguments.add_argument("--epochs", type=int, default=10)
+    arguments.add_argument("--encoders", nargs="+", default=ROWS, choices=list(ENCODERS))
+    arguments.add_argument("--seed", type=int, default=0)
+    torch.set_num_threads(1)
+    run_parts(__doc__, [zinc], arguments)

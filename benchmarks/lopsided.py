@@ -1,10 +1,6 @@
-"""Large pairs in which most node pairs do not matter: pins, patterns, labels and syntax trees.
-
-`modules` needs `pip install rapidfuzz`, and a second Python's library folder in OTHER_LIBRARY.
-"""
+"""Large pairs in which most node pairs do not matter: pins, patterns and syntax trees."""
 
 import ast
-import os
 import random
 import sysconfig
 import time
@@ -14,7 +10,11 @@ import networkx as nx
 
 import gmatch
 from benchmarks.planted import FAMILIES, planted_map
-from benchmarks.suites import reference, run_parts
+from benchmarks.running import parser, run_parts
+from benchmarks.suites.ged import (
+    hard_costs,
+)
+from benchmarks.suites.matching import networks
 
 
 def timed(title, g, h, method, **options):
@@ -25,7 +25,7 @@ def timed(title, g, h, method, **options):
     return found
 
 
-def pins(_folder):
+def pins():
     for family in "sparse", "3-regular", "tree", "grid":
         g, h, _, truth = planted_map(family, 3000, 0)
         pinned = dict(random.Random(0).sample(sorted(truth.items()), len(g) - 100))
@@ -43,7 +43,7 @@ def pattern_in(graph, rng, edits):
     return pattern
 
 
-def patterns(_folder):
+def patterns():
     for family in "sparse", "tree", "grid":
         graph, rng = FAMILIES[family](20_000, 0), random.Random(0)
         for labels, edits in (1, 0), (8, 0), (8, 2):
@@ -54,7 +54,7 @@ def patterns(_folder):
 
 
 def douban(folder):
-    g, h, truth = reference(folder, "quadratic").networks("douban")
+    g, h, truth = networks(folder, "douban")
     costs = gmatch.Costs(lambda a, b: "" != a["label"] != b["label"] != "")
     print(f"douban, the true map: {gmatch.match_from(g, h, truth, costs=costs).upper_bound:g}")
     for method in "align", "auto":
@@ -74,10 +74,10 @@ def syntax_tree(path):
     return tree
 
 
-def module_pairs():
+def module_pairs(library):
     """The first four modules, by name, that differ and have 1,300 to 4,100 nodes."""
     count = 0
-    for old in sorted(Path(os.environ["OTHER_LIBRARY"]).glob("[a-z]*.py")):
+    for old in sorted(library.glob("[a-z]*.py")):
         if (new := Path(sysconfig.get_path("stdlib"), old.name)).exists() and count < 4:
             g, h = syntax_tree(old), syntax_tree(new)
             if len(g) != len(h) and 1300 <= min(len(g), len(h)) <= max(len(g), len(h)) <= 4100:
@@ -85,11 +85,16 @@ def module_pairs():
                 yield old.name, g, h
 
 
-def modules(folder):
-    costs = gmatch.Costs(**reference(folder, "hard").COSTS["ast"])
-    for name, g, h in module_pairs():
+def modules(library):
+    if library is None:
+        print("modules: give --library to compare its syntax trees with this Python's")
+        return
+    costs = gmatch.Costs(**hard_costs("ast"))
+    for name, g, h in module_pairs(library):
         timed(f"auto, {name}, {len(g):,} and {len(h):,} nodes", g, h, "auto", costs=costs)
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [pins, patterns, douban, modules])
+    arguments = parser(__doc__)
+    arguments.add_argument("--library", type=Path, help="another Python's standard library")
+    run_parts(__doc__, [pins, patterns, douban, modules], arguments)

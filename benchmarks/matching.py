@@ -1,13 +1,11 @@
 """Node matching without learning, beside SciPy's FAQ and pygmtools' RRWM.
 
-The part `keypoints` needs `pip install pygmtools`. Ids and order are shuffled throughout.
+Ids and order are shuffled throughout.
 """
 
 import itertools
 import math
 import random
-import subprocess
-import time
 from functools import partial
 
 import networkx as nx
@@ -16,7 +14,13 @@ from scipy.optimize import quadratic_assignment
 from scipy.spatial import Delaunay
 
 import gmatch
-from benchmarks.suites import in_new_process, peak_megabytes, run_parts
+from benchmarks.running import run_parts
+from benchmarks.suites.matching import landmarks, network
+from benchmarks.timing import (
+    peak_megabytes,
+    run_apart,
+    timed,
+)
 
 FAMILIES = {
     "random, degree 4": lambda n: nx.gnm_random_graph(n, 2 * n, seed=7),
@@ -40,11 +44,6 @@ def recovered(g, h, mapping):
     return sum(g.nodes[u]["id"] == h.nodes[v]["id"] for u, v in mapping.items()) / len(g)
 
 
-def timed(call, *arguments, **options):
-    start = time.process_time()
-    return call(*arguments, **options), time.process_time() - start
-
-
 def align(g, h, **options):
     return gmatch.match(g, h, "align", **options).mapping
 
@@ -61,10 +60,6 @@ def compare(name, pairs, methods):
         share = np.mean([recovered(g, h, mapping) for (mapping, _), g, h in runs])
         seconds = np.mean([seconds for (_, seconds), _, _ in runs])
         print(f"{name}, {method}: {share:.1%} recovered, {seconds:.3g} CPU s", flush=True)
-
-
-def network(folder, name):
-    return nx.read_edgelist(folder / "data/matching" / name, nodetype=int)
 
 
 def yeast(folder):
@@ -93,10 +88,10 @@ def one_large(family, size):
     )
 
 
-def large(_folder):
+def large():
     runs = [("random, degree 10", size) for size in (2000, 5000, 10_000)]
     for family, size in runs + [(family, 20_000) for family in FAMILIES]:
-        subprocess.run(in_new_process(one_large, family, size), check=True)
+        run_apart(one_large, family, size)
 
 
 def point_graph(points, rng, is_complete):
@@ -130,9 +125,7 @@ def by_lengths(g, h):
 
 
 def keypoint_pairs(folder, name, is_complete, repeats=4):
-    path = folder / f"data/matching/{name}/landmarks.csv"
-    x, y = np.loadtxt(path, delimiter=",", skiprows=1, usecols=(2, 3)).T
-    frames = [list(enumerate(frame)) for frame in (x + 1j * y).reshape(-1, 30)]
+    frames = [list(enumerate(frame)) for frame in landmarks(folder, name) @ [1, 1j]]
     rng, pairs = random.Random(0), []
     for gap in list(range(10, 100, 10)) * repeats:
         first = rng.randrange(len(frames) - gap)

@@ -14,7 +14,7 @@ import gmatch
 from gmatch.solving.precompiling import compile_everything
 from gmatch.support.cpus import usable_cores
 
-SIZES = [30, 100, 250, 500, 1000, 3000]
+SIZES = [30, 100, 250, 500, 1000]
 BY_WEIGHT = gmatch.Costs(edge_sub=gmatch.Distance("weight"))
 
 
@@ -37,8 +37,7 @@ FAMILIES = {
     "dense": lambda size, seed: nx.gnp_random_graph(size, 0.3, seed),
     "weighted": weighted_complete,
 }
-#: These have millions of edges past this size.
-LARGEST = {"dense": 1000, "weighted": 1000}
+METHODS = ["auto", "align", "local", "bipartite"]
 
 
 def planted_map(family, size, seed):
@@ -69,10 +68,10 @@ def faq_cost(g, h):
     return np.abs(a - b[order][:, order]).sum() / 2
 
 
-def report(family, size, seed):
+def report(family, size, seed, methods):
     g, h, cost, _ = planted_map(family, size, seed)
     costs, cells = BY_WEIGHT if family == "weighted" else None, []
-    for method in "auto", "align", "local", "bipartite":
+    for method in methods:
         start = time.process_time()
         try:
             found = gmatch.match(g, h, method, costs=costs, n_jobs=1)
@@ -91,8 +90,8 @@ if __name__ == "__main__":
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
     parser.add_argument("--sizes", nargs="+", type=int, default=SIZES)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0])
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     chosen = parser.parse_args()
     compile_everything(usable_cores())
     for family, size, seed in itertools.product(chosen.families, chosen.sizes, chosen.seeds):
-        if size <= LARGEST.get(family, size):
-            report(family, size, seed)
+        report(family, size, seed, chosen.methods)

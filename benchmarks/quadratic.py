@@ -1,7 +1,6 @@
-"""General matching problems and matrices. Its peers are `pip install pylibmgm pygmtools`."""
+"""General matching problems and matrices, beside pylibmgm, pygmtools and SciPy."""
 
 import itertools
-import time
 
 import networkx as nx
 import numpy as np
@@ -10,13 +9,13 @@ from scipy.sparse import random_array
 from scipy.spatial import Delaunay
 
 import gmatch
-from benchmarks.suites import peak_megabytes, reference, run_parts
+from benchmarks.running import run_parts
+from benchmarks.suites import matching as suites
+from benchmarks.timing import (
+    peak_megabytes,
+    timed,
+)
 from gmatch.quadratic import Problem, match_matrices, solve
-
-
-def timed(call, *arguments, **options):
-    start = time.process_time()
-    return call(*arguments, **options), time.process_time() - start
 
 
 def by_pylibmgm(problem):
@@ -36,11 +35,10 @@ def by_pylibmgm(problem):
 
 
 def vision(folder):
-    data = reference(folder, "quadratic")
-    suites = {"house-sparse": [problem for problem, _ in data.house_sparse()]}
-    suites |= {name: data.dd(name) * 3 for name in ("motor1", "opengm1")}
-    solve(Problem(*suites["motor1"][0]), "exact", timeout=1)
-    for name, problems in suites.items():
+    listed = {"house-sparse": suites.house_sparse(folder)}
+    listed |= {name: suites.dd(folder, name) * 3 for name in ("motor1", "opengm1")}
+    solve(Problem(*listed["motor1"][0]), "exact", timeout=1)
+    for name, problems in listed.items():
         rows = []
         for at, problem in enumerate(problems):
             found, seconds = timed(solve, Problem(*problem), "exact", n_jobs=1)
@@ -53,7 +51,7 @@ def vision(folder):
 
 
 def worms(folder):
-    for problem in reference(folder, "quadratic").dd("worms_3"):
+    for problem in suites.dd(folder, "worms_3"):
         found, seconds = timed(solve, Problem(*problem), "exact", timeout=2, n_jobs=1)
         theirs = "%.0f in %.1f s" % by_pylibmgm(problem)  # noqa: UP031
         print(
@@ -64,7 +62,7 @@ def worms(folder):
 
 def qaplib(folder):
     rows = []
-    for name, (A, B, best) in reference(folder, "quadratic").qaplib().items():
+    for name, (A, B, best) in suites.qaplib(folder).items():
         found = match_matrices(A, B, maximize=False, timeout=1, n_jobs=1)
         assert found.bound <= best <= found.value == (A * B[found.partner][:, found.partner]).sum()
         rows.append((found.value / best - 1, quadratic_assignment(A, B).fun / best - 1))
@@ -80,18 +78,17 @@ def connectomes(folder):
         ("maggot_subset", 3),
         ("larva_brain", 15),
     ):
-        A, B, truth = reference(folder, "quadratic").hemispheres(name)
+        A, B, truth = suites.hemispheres(folder, name)
         found, seconds = timed(match_matrices, A, B, objective="overlap", timeout=timeout, n_jobs=1)
         print(f"{name}: {np.mean((found.partner == truth)[truth >= 0]):.1%} in {seconds:.1f} s")
 
 
 def mirrors(folder):
     """With the edges across the sides."""
-    rows_of = reference(folder, "quadratic")._rows
     for name in "herm_chem", "male_chem":
-        nodes = np.random.default_rng(0).permutation(rows_of(f"{name}/nodes"))
+        nodes = np.random.default_rng(0).permutation(suites.table(folder, f"{name}/nodes"))
         at, whole = {row["node"]: k for k, row in enumerate(nodes)}, np.zeros((len(nodes),) * 2)
-        for row in rows_of(f"{name}/edges"):
+        for row in suites.table(folder, f"{name}/edges"):
             whole[at[row["u"]], at[row["v"]]] = float(row["weight"])
         side, pair = (np.array([row[key] for row in nodes]) for key in ("side", "pair"))
         options = {"objective": "overlap", "similarity": whole.sum() * (side[:, None] != side)}
@@ -100,7 +97,7 @@ def mirrors(folder):
         print(f"{name}, mirrored: {right:.1%} in {seconds:.1f} s")
 
 
-def planted(_folder):
+def planted():
     """A copy that has lost a tenth of its arcs, and whose weights are off by up to a fifth."""
     rng, size = np.random.default_rng(0), 20_000
     A, order = (
@@ -116,7 +113,7 @@ def planted(_folder):
     )
 
 
-def layer(_folder):
+def layer():
     """Each pair is 20 points and a noisy copy, scored by their Delaunay edges' lengths."""
     import pygmtools
     import torch
@@ -161,7 +158,7 @@ def layer(_folder):
         print(f"{name}: {seconds:.2f} s, mean score {score:.2f}")
 
 
-def induced(_folder):
+def induced():
     for size in 10, 20, 25:
         pairs = [
             [nx.gnp_random_graph(size, 0.3, 2 * seed + k) for k in (0, 1)] for seed in range(3)

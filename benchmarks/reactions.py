@@ -1,7 +1,7 @@
 """Atom maps against curated ones, cross-validated, on one thread.
 
 Each reaction is given without numbers and in canonical order. A map agrees if its condensed graph
-is that of the curated one, by the folder's own judge.
+is that of the curated one.
 """
 
 import random
@@ -10,15 +10,18 @@ import time
 import numpy as np
 from rdkit import RDLogger
 
-from benchmarks.cores import report
-from benchmarks.suites import reference, run_parts
+from benchmarks.running import run_parts
+from benchmarks.suites import chemistry as judge
+from benchmarks.timing import (
+    report,
+)
 from gmatch import chem
 from gmatch.chem.reactions.terms import PLAIN_TERMS
 
 FOLDS = 5
 
 
-def scored(judge, reactions, costs):
+def scored(reactions, costs):
     """By reaction: whether it agrees, whether it is proved, and the seconds."""
     rows = []
     chem.map_reaction("CC>>CC", costs=costs, timeout=1)
@@ -39,26 +42,25 @@ def summary(name, rows):
 
 
 def cross_validated(folder):
-    judge, rows = reference(folder, "chemistry"), []
-    reactions = judge.reactions()
+    rows = []
+    reactions = judge.reactions(folder)
     random.Random(2).shuffle(reactions)
     for fold in range(FOLDS):
         others = [each for at, each in enumerate(reactions) if at % FOLDS != fold]
         costs = chem.fit_reaction_costs(others, n_jobs=1, progress=False)
-        rows += (own := scored(judge, reactions[fold::FOLDS], costs))
+        rows += (own := scored(reactions[fold::FOLDS], costs))
         summary(f"fold {fold}", own)
     summary("cross-validated", rows)
 
 
 def fixed_costs(folder):
-    judge = reference(folder, "chemistry")
-    summary("plain costs", scored(judge, judge.reactions(), PLAIN_TERMS))
-    summary("shipped costs, on what they were fitted on", scored(judge, judge.reactions(), None))
+    summary("plain costs", scored(judge.reactions(folder), PLAIN_TERMS))
+    summary("shipped costs, on what they were fitted on", scored(judge.reactions(folder), None))
 
 
 def alternatives(folder):
-    judge, counts, seconds = reference(folder, "chemistry"), [], []
-    for reaction in judge.reactions()[:200]:
+    counts, seconds = [], []
+    for reaction in judge.reactions(folder)[:200]:
         mapped, start = chem.map_reaction(judge.unmapped(reaction)), time.process_time()
         counts.append((len(mapped.alternatives), len({*map(judge.condensed, mapped.alternatives)})))
         seconds.append(time.process_time() - start)

@@ -5,7 +5,15 @@ import time
 import numpy as np
 
 import gmatch
-from benchmarks.suites import LABELS, beside_yardstick, nci_molecules, parser
+from benchmarks.running import run_parts
+from benchmarks.suites.ged import (
+    LABELS,
+    nci_molecules,
+)
+from benchmarks.timing import (
+    best_time,
+    duration,
+)
 
 # fmt: off
 QUERY_IDS = [
@@ -15,23 +23,17 @@ QUERY_IDS = [
 # fmt: on
 
 
-def main(folder):
+def nci(folder):
     graphs = nci_molecules(folder)
     by_id = {graph.graph["id"]: graph for graph in graphs}
-    queries = [by_id[number] for number in QUERY_IDS]
+    queries = [by_id[str(number)] for number in QUERY_IDS]
     start = time.process_time()
     index = gmatch.Index(graphs, n_jobs=1, **LABELS)
     print(f"index of {len(index):,} graphs: {time.process_time() - start:.1f} s")
     for radius in 3, 5, 7:
         matches = sum(len(index.within(query, radius)) for query in queries)
-        seconds, unit = beside_yardstick(
-            folder, "nci_21_30", lambda r=radius: [index.within(q, r) for q in queries], 3
-        )
-        each = seconds / len(queries)
-        print(
-            f"radius {radius}: {matches} matches, {each * 1e3:.1f} ms, "
-            f"{each / unit:.0f} yardsticks a query"
-        )
+        seconds = best_time(lambda r=radius: [index.within(q, r) for q in queries], 3)
+        print(f"radius {radius}: {matches} matches, {duration(seconds / len(queries))} a query")
 
     start = time.process_time()
     found = [index.nearest(query, 3) for query in queries]
@@ -45,4 +47,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(parser(__doc__).parse_args().folder)
+    run_parts(__doc__, [nci])

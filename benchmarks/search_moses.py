@@ -1,14 +1,12 @@
 """Search among the 176,074 and the 1.9 million molecules of MOSES, on one thread.
 
 The queries are drawn from the other splits, and are in neither library. The indexes are built in
-`work` if they are not there, which takes about a quarter of an hour for the large one.
+`work` if they are not there, which takes a quarter of an hour or more for the large one.
 """
 
 import gzip
 import lzma
 import random
-import subprocess
-import sys
 import time
 import zipfile
 from pathlib import Path
@@ -16,7 +14,16 @@ from pathlib import Path
 import numpy as np
 
 import gmatch
-from benchmarks.suites import LABELS, in_new_process, parser, peak_megabytes, yardstick
+from benchmarks.running import parser, run_parts
+from benchmarks.suites.ged import (
+    LABELS,
+)
+from benchmarks.timing import (
+    duration,
+    peak_megabytes,
+    run_apart,
+    timed,
+)
 from gmatch.search.bounds import Bounder, Effort
 
 QUERIES, K, SHORTLIST = 100, 10, 300
@@ -62,29 +69,19 @@ def open_index(path):
     print(f"{len(index):,} molecules: opened in {seconds}, {size:.0f} bytes each")
 
 
-def timed(folder, queries, search):
-    """The answers, and each one's time in the yardsticks measured beside it."""
-    answers, yardsticks = [], []
+def each_timed(queries, search):
     search(queries[0])
-    for at in range(0, len(queries), 20):
-        unit = yardstick(folder)
-        for query in queries[at : at + 20]:
-            start = time.process_time()
-            answers.append(search(query))
-            yardsticks.append((time.process_time() - start) / unit)
-    median, high = np.percentile(yardsticks, [50, 90])
-    times = f"median {median:.0f} yardsticks ({median * unit * 1e3:.0f} ms), 90% within {high:.0f}"
-    return answers, times
+    answers, seconds = zip(*(timed(search, query) for query in queries), strict=True)
+    median, high = map(duration, np.percentile(seconds, [50, 90]))
+    return answers, f"median {median}, 90% within {high}"
 
 
-def search(folder, path, queries):
+def search(path, queries):
     index = gmatch.Index.load(path, n_jobs=1)
-    exact, times = timed(folder, queries, lambda query: index.nearest(query, K))
+    exact, times = each_timed(queries, lambda query: index.nearest(query, K))
     assert all(found.complete for found in exact)
     print(f"  exact: {times}; the tenth is a median of {np.median([f[-1][1] for f in exact])} away")
-    quick, times = timed(
-        folder, queries, lambda query: index.nearest(query, K, shortlist=SHORTLIST)
-    )
+    quick, times = each_timed(queries, lambda query: index.nearest(query, K, shortlist=SHORTLIST))
     hits = [
         distance <= true[-1][1] for true, f in zip(exact, quick, strict=True) for _, distance in f
     ]
@@ -109,34 +106,33 @@ def check(index, queries, answers):
     print(f"  a scan of all {len(index):,} agrees on {len(answers)} queries")
 
 
-def main(folder, wheel, work, only, checked):
-    work.mkdir(exist_ok=True)
-    if not (work / "queries.smi").exists():
-        write_files(wheel, work)
-    sources = {"small": folder / "data/molecules/moses_test.smi.xz", "large": work / "moses.smi"}
-    queries = gmatch.read_graphs(work / "queries.smi")
-    for name in only:
-        path = work / f"{name}.gmi"
-        if not path.exists():
-            subprocess.run(in_new_process(build, sources[name], path), check=True)
-            if name == "small":
-                parse_alone(sources[name])
-        subprocess.run(in_new_process(open_index, path), check=True)
-        index, answers = search(folder, path, queries)
-        if name == "small" and checked:
-            check(index, queries, answers[:checked])
-        start = time.process_time()
-        count = len(index.pairs_within(0))
-        print(f"  {count:,} pairs of copies: {time.process_time() - start:.1f} s")
+def measure(source, path, wheel, checked=0):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.with_name("queries.smi").exists():
+        write_files(wheel, path.parent)
+    queries = gmatch.read_graphs(path.with_name("queries.smi"))
+    if not path.exists():
+        run_apart(build, source, path)
+    run_apart(open_index, path)
+    index, answers = search(path, queries)
+    if checked:
+        check(index, queries, answers[:checked])
+    found, seconds = timed(index.pairs_within, 0, progress=False)
+    print(f"  {len(found):,} pairs of copies: {seconds:.1f} s")
+
+
+def small(folder, wheel, work, checked):
+    parse_alone(source := folder / "molecules/moses_test.smi.xz")
+    measure(source, work / "small.gmi", wheel, checked)
+
+
+def large(wheel, work):
+    measure(work / "moses.smi", work / "large.gmi", wheel)
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(line_buffering=True)
     arguments = parser(__doc__)
-    arguments.add_argument("wheel", type=Path, help="of molsets 0.3.1")
-    arguments.add_argument("work", type=Path, help="a folder for the indexes")
-    arguments.add_argument(
-        "--only", nargs="+", choices=["small", "large"], default=["small", "large"]
-    )
+    arguments.add_argument("--wheel", type=Path, default="molsets-0.3.1-py3-none-any.whl")
+    arguments.add_argument("--work", type=Path, default="build/moses", help="for the indexes")
     arguments.add_argument("--checked", type=int, default=0, help="queries to check by a full scan")
-    main(**vars(arguments.parse_args()))
+    run_parts(__doc__, [small, large], arguments)

@@ -4,39 +4,32 @@ RDKit's time limits go by the clock, so run it on an idle machine.
 """
 
 import itertools
-import lzma
 import random
-import time
 from functools import partial
 
 from rdkit import Chem, RDLogger
 from rdkit.Chem import rdRascalMCES
 
-from benchmarks.cores import compared, in_turns, natural_pairs, proved, report
-from benchmarks.suites import reference, run_parts
+from benchmarks.cores import compared, proved
+from benchmarks.running import run_parts
+from benchmarks.suites import chemistry as judge
+from benchmarks.timing import (
+    in_turns,
+    report,
+    timed,
+)
 from gmatch import chem
 
 PAIRS_A_SERIES, PAIR_SECONDS, SERIES_SECONDS = 20, 2, 10
 
 
-def loaded(folder):
-    listed = reference(folder, "chemistry").series()
-    return {name: list(map(Chem.MolFromSmiles, each)) for name, each in listed.items()}
-
-
 def drug_like(folder, count):
-    with lzma.open(folder / "data/molecules/moses_test.smi.xz", "rt") as lines:
-        return [Chem.MolFromSmiles(e.split()[0]) for e in itertools.islice(lines, 1, count + 1)]
-
-
-def timed(call, *arguments, **options):
-    start = time.process_time()
-    return call(*arguments, **options), time.process_time() - start
+    return list(map(Chem.MolFromSmiles, judge.drug_like(folder)[1 : count + 1]))
 
 
 def pairs(folder):
-    judge, rng = reference(folder, "chemistry"), random.Random(0)
-    every = (list(itertools.combinations(each, 2)) for each in loaded(folder).values())
+    rng = random.Random(0)
+    every = (list(itertools.combinations(each, 2)) for each in judge.series(folder).values())
     chosen = [pair for each in every for pair in rng.sample(each, PAIRS_A_SERIES)]
     calls = {
         "common_core": partial(chem.common_core, connected=True, complete_rings=True),
@@ -60,7 +53,7 @@ def pairs(folder):
 
 
 def unlike_pairs(folder):
-    chosen = [list(map(Chem.MolFromSmiles, pair)) for pair in natural_pairs(folder)[:500]]
+    chosen = [list(map(Chem.MolFromSmiles, pair)) for pair in judge.natural_pairs(folder)[:500]]
     print(f"whole rings, the first {len(chosen)} natural pairs")
     whole = partial(chem.common_core, complete_rings=True, timeout=1)
     results, seconds = in_turns({"connected": partial(whole, connected=True), "not": whole}, chosen)
@@ -69,9 +62,9 @@ def unlike_pairs(folder):
 
 
 def series(folder):
-    judge, totals = reference(folder, "chemistry"), [0.0, 0.0]
+    totals = [0.0, 0.0]
     chem.series_core(["CC", "CC"], timeout=1)
-    for (name, molecules), threshold in itertools.product(loaded(folder).items(), (1.0, 0.8)):
+    for (name, molecules), threshold in itertools.product(judge.series(folder).items(), (1.0, 0.8)):
         ours, took = timed(chem.series_core, molecules, threshold=threshold)
         theirs, their_time = timed(judge.find_mcs, molecules, threshold, SERIES_SECONDS)
         totals = [totals[0] + took, totals[1] + their_time]
@@ -87,7 +80,7 @@ def series(folder):
 
 def large_series(folder):
     """Unrelated molecules, and one series with each molecule given a random further group."""
-    rng, syk, grown = random.Random(0), loaded(folder)["syk"], []
+    rng, syk, grown = random.Random(0), judge.series(folder)["syk"], []
     for other in drug_like(folder, 1000):
         both = Chem.RWMol(Chem.CombineMols(own := rng.choice(syk), other))
         free = [at for (at,) in both.GetSubstructMatches(Chem.MolFromSmarts("[#6;!H0;!X4,H2,H3]"))]
@@ -102,7 +95,7 @@ def large_series(folder):
 
 def similar_pairs(folder):
     """RASCAL is at its defaults: the threshold 0.7, and equal aromatic rings."""
-    ligands = [each for listed in loaded(folder).values() for each in listed]
+    ligands = [each for listed in judge.series(folder).values() for each in listed]
     sets = {"ligands": random.Random(0).sample(ligands, 100), "drug-like": drug_like(folder, 100)}
     options = {"min_similarity": 0.7, "n_jobs": 1, "progress": False}
     chem.common_core(ligands[:9], ligands[1:10], equal_aromatic_rings=True, timeout=1, **options)

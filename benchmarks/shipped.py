@@ -3,12 +3,19 @@
 import copy
 import time
 from functools import partial
+from pathlib import Path
 
-import matplotlib.pyplot as plt
 import numpy as np
 
 import gmatch
-from benchmarks.suites import LABELS, Suite, reference, run_parts, yardstick
+from benchmarks.running import parser, run_parts
+from benchmarks.suites.ged import (
+    load_suite,
+)
+from benchmarks.timing import (
+    best_time,
+    duration,
+)
 from gmatch.api.methods import chosen_method
 from gmatch.datasets import estimators
 from gmatch.solving.answers import Need
@@ -27,26 +34,9 @@ CLASSICAL = {
 }
 
 
-def suite_of(name, pairs, upper, options):
-    suite = object.__new__(Suite)
-    suite.name, suite.graphs = name, [graph for pair in pairs for graph in pair[:2]]
-    suite.pairs = np.arange(len(suite.graphs)).reshape(-1, 2)
-    suite.upper, suite.options = np.array(upper, float), options
-    return suite
-
-
 def load(folder, name, count=None):
     """A suite, or a sample of it, with the best distances that it or "exact" knows."""
-    if name in HARD:
-        hard = reference(folder, "hard")
-        rows, options = hard.load(name), {**LABELS, "costs": gmatch.Costs(**hard.COSTS[name])}
-        suite = suite_of(name, rows, [row.upper for row in rows], options)
-    else:
-        suite = Suite(folder, name)
-    rows = np.random.default_rng(0).permutation(len(suite.pairs))[:count]
-    used, pairs = np.unique(suite.pairs[rows], return_inverse=True)
-    suite.graphs, suite.pairs = [suite.graphs[k] for k in used], pairs.reshape(-1, 2)
-    suite.upper = suite.upper[rows]
+    suite = load_suite(folder, name).sample(count)
     if not name.startswith(("aids", "iam", "linux")):  # The others have labels that are too high.
         suite.upper = np.minimum(
             suite.upper, answer(suite, repeats=1, method="exact", timeout=1)[0].upper
@@ -100,26 +90,21 @@ def best_at(seconds, curves):
 def speed(folder):
     """Through `pairwise` on one thread, with reading and embedding, over each suite's graphs."""
     for name in "nci_21_30", "nci_31_50":
-        suite = Suite(folder, name)
+        suite = load_suite(folder, name)
         for effort, count in (0, 140), (None, 50):
             graphs = suite.graphs[:count]
             run = partial(
                 gmatch.pairwise, graphs, method="learned", effort=effort, n_jobs=1, progress=False
             )
-            ratios = []
-            for _ in range(5):
-                start = time.process_time()
-                run(**suite.options)
-                seconds = (time.process_time() - start) / (len(graphs) * (len(graphs) - 1) / 2)
-                ratios.append((seconds / yardstick(folder, name), seconds * 1e6))
-            print(name, f"effort={effort}: %.2f yardsticks, %.0f µs a pair" % sorted(ratios)[2])
+            seconds = best_time(partial(run, **suite.options), 2) / (count * (count - 1) / 2)
+            print(f"{name}, effort={effort}: {duration(seconds)} a pair")
 
 
 def accuracy(folder):
-    print("| suite | effort | MAE of `ged` | proved | optimal maps | excess | yardsticks |")
+    print("| suite | effort | MAE of `ged` | proved | optimal maps | excess | time a pair |")
     counts = {"aids700": 10_000, "linux": 4000, "nci_11_20": None, "nci_21_30": None}
     for name, count in {**counts, "nci_31_50": None, "iam_aids": None, "iam_muta": None}.items():
-        suite, unit = load(folder, name, count), yardstick(folder, name)
+        suite = load(folder, name, count)
         for effort in 0, 1:
             found, seconds = answer(suite, method="learned", effort=effort)
             error = np.abs(found.distances - suite.upper).mean()
@@ -128,35 +113,39 @@ def accuracy(folder):
                 f"| {name} | {effort} | {error:.2f} "
                 f"| {np.mean(found.lower == found.upper):.0%} "
                 f"| {np.mean(found.upper < suite.upper + 1e-6):.1%} | {excess:.1%} "
-                f"| {seconds / unit:.2g} |",
+                f"| {duration(seconds)} |",
                 flush=True,
             )
 
 
 def copies(folder):
-    suite = Suite(folder, "nci_31_50")
+    suite = load_suite(folder, "nci_31_50")
     shuffled = gmatch.generate.edited_copies(suite.graphs, 0)
     found = gmatch.paired(suite.graphs, shuffled, method="learned", effort=0, **suite.options)
     print(f"{np.sum(found == 0)} of {len(found)} shuffled copies are at 0")
 
 
-def curves(folder):
+def curves(folder, picture):
+    import matplotlib.pyplot as plt
+
     figure, panels = plt.subplots(2, 3, figsize=(11, 6), layout="constrained")
-    print("| suite | " + " | ".join(f"effort {effort}" for effort in EFFORTS) + " |")
+    print("| suite | effort | time a pair | mean error | the best rival's in that time |")
     for name, panel in zip(CURVES, panels.flat, strict=True):
-        suite, unit = load(folder, name, 300 if name == "imdb" else None), yardstick(folder, name)
+        suite = load(folder, name, 300 if name == "imdb" else None)
         lines = {key: [calibrated(suite, each) for each in CLASSICAL[key]] for key in CLASSICAL}
         ours, rivals = [learned(suite, effort) for effort in EFFORTS], list(lines.values())
-        cells = (f"{t / unit:.2g}: {e:.2f} / {best_at(t, rivals):.2f}" for t, e in ours)
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        for effort, (seconds, error) in zip(EFFORTS, ours, strict=True):
+            errors = f"{error:.2f} | {best_at(seconds, rivals):.2f}"
+            print(f"| {name} | {effort} | {duration(seconds)} | {errors} |")
         for label, points in {**lines, "learned": ours}.items():
             seconds, errors = np.array(points).T
-            panel.loglog(seconds / unit, errors.clip(FLOOR), "o-", label=label)
-        panel.set(title=name, xlabel="yardsticks a pair", ylabel="mean error")
+            panel.loglog(seconds * 1e3, errors.clip(FLOOR), "o-", label=label)
+        panel.set(title=name, xlabel="milliseconds a pair", ylabel="mean error")
         panel.tick_params(which="minor", labelbottom=False, labelleft=False)
         panel.grid(alpha=0.3)
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    figure.savefig("docs/pictures/learned_against_classical.png", dpi=80)
+    if picture:
+        figure.savefig(picture, dpi=80)
 
 
 def proofs(folder):
@@ -174,4 +163,6 @@ def proofs(folder):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [speed, accuracy, copies, curves, proofs])
+    arguments = parser(__doc__)
+    arguments.add_argument("--picture", type=Path, help="where to save the curves")
+    run_parts(__doc__, [speed, accuracy, copies, curves, proofs], arguments)

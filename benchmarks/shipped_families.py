@@ -1,11 +1,9 @@
 """The shipped model on graphs that are unlike molecules: generated families, and real graphs.
 
 Errors are those of `ged`, as a share of the best known distance or of 20, if that is more.
-`left_out` needs the folder of scripts/train_shipped_model.py in TRAINING_FOLDER.
 """
 
 import functools
-import os
 import random
 import sys
 from pathlib import Path
@@ -15,11 +13,13 @@ import numpy as np
 
 import gmatch
 from benchmarks.families import families
-from benchmarks.matching import network
-from benchmarks.shipped import answer, best_at, calibrated, load, suite_of
-from benchmarks.suites import run_parts
+from benchmarks.running import parser, run_parts
+from benchmarks.shipped import answer, best_at, calibrated, load
+from benchmarks.suites.ged import (
+    Suite,
+)
+from benchmarks.suites.matching import network
 from gmatch.datasets import estimators
-from gmatch.learned.training.building import with_probe
 
 RIVALS = [
     [estimators.ESTIMATORS["bipartite, linear fit"]],
@@ -34,8 +34,8 @@ def with_auto(suite):
 
 
 @functools.cache
-def family_suites(folder):
-    return [with_auto(suite_of(*each, {})) for each in families(folder, "")]
+def family_suites():
+    return [with_auto(Suite.of(name, pairs, upper=best)) for name, pairs, best in families("")]
 
 
 def error(suite, found):
@@ -49,24 +49,26 @@ def report(suite):
         ours = np.abs(found.distances - suite.upper).mean()
         cells.append(
             f"{error(suite, found.distances):.1%} | {seconds * 1e3:.2g} "
-            f"| {ours:.2f} / {best_at(seconds, rivals):.2f}"
+            f"| {ours:.2f} | {best_at(seconds, rivals):.2f}"
         )
     print(f"| {suite.name} | {suite.upper.mean():.1f} | {' | '.join(cells)} |", flush=True)
 
 
-def generated(folder):
-    print("| family | distance | effort 0 | ms | edits, ours / rival | effort 1 | ms | edits |")
-    for suite in family_suites(folder):
+def generated():
+    print("| family | distance | effort 0 | ms | edits | rival | effort 1 | ms | edits | rival |")
+    for suite in family_suites():
         report(suite)
 
 
-def left_out(folder):
+def left_out(training):
     """The review is trained again without the family. The network saw none of them at this size."""
     sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
     from train_shipped_model import Searches, fit_review
 
-    seen, models = Searches(**np.load(Path(os.environ["TRAINING_FOLDER"], "searches.npz"))), {}
-    for suite in family_suites(folder):
+    from gmatch.learned.training.building import with_probe
+
+    seen, models = Searches(**np.load(training / "searches.npz")), {}
+    for suite in family_suites():
         if (kind := suite.name.split("_")[1]) not in models:
             models[kind] = with_probe(gmatch.learned.shipped_model(), True)
             fit_review(models[kind].network.matcher, seen, without=kind, steps=4000)
@@ -83,9 +85,7 @@ def neighbourhoods(folder, name, path):
         graph.subgraph(list(nx.bfs_tree(graph, rng.choice(centres)))[: rng.randint(15, 60)]).copy()
         for _ in range(60)
     ]
-    return with_auto(
-        suite_of(name, list(zip(cuts[::2], cuts[1::2], strict=True)), [np.inf] * 30, {})
-    )
+    return with_auto(Suite.of(name, list(zip(cuts[::2], cuts[1::2], strict=True))))
 
 
 def real(folder):
@@ -96,4 +96,7 @@ def real(folder):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [generated, left_out, real])
+    arguments = parser(__doc__)
+    remark = "the folder that scripts/train_shipped_model.py filled"
+    arguments.add_argument("--training", type=Path, default="build/shipped", help=remark)
+    run_parts(__doc__, [generated, left_out, real], arguments)

@@ -1,4 +1,7 @@
-"""A folder of labelled pairs: a manifest, the graphs, and shards. See docs/reference/stored-labels.md."""
+"""A folder of labelled pairs: a manifest, the graphs, and shards.
+
+docs/reference/stored-labels.md describes it.
+"""
 
 import hashlib
 import json
