@@ -91,7 +91,7 @@ def bipartite_matrix(count):
     rows, columns = graphs[::2], graphs[1::2]
 
     def ours():
-        return gmatch.pairwise(rows, columns, "bipartite", progress=False, **ALONE)
+        return gmatch.pairwise(rows, columns, method="bipartite", progress=False, **ALONE)
 
     def theirs():
         a, b = (list(map(riesen_bunke.to_arrays, each)) for each in (rows, columns))
@@ -183,10 +183,16 @@ def quadratic_assignments(count):
     def ours(A, B):
         return gmatch.quadratic.match_matrices(A, B, "local", maximize=False, n_jobs=1).value
 
+    def restarted(A, B):
+        end, costs, rng = time.process_time() + found.seconds, [], np.random.default_rng(1)
+        while time.process_time() < end:
+            costs.append(quadratic_assignment(A, B, options={"P0": "randomized", "rng": rng}).fun)
+        return min(costs)
+
     matrices = np.random.default_rng(1).integers(0, 10, (count, 2, 30, 30)).astype(float)
     run = partial(side, inputs=matrices, summary=mean("cost", ",.0f"))
-    theirs = run("SciPy's FAQ", lambda A, B: quadratic_assignment(A, B).fun)
-    return "Quadratic assignment, 30 rows", run("", ours), theirs
+    found = run("", ours)
+    return "Quadratic assignment, 30 rows", found, run("SciPy's FAQ, restarted", restarted)
 
 
 def induced_subgraphs(count):

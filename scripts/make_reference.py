@@ -1,4 +1,4 @@
-"""Write docs/reference.md from the docstrings of the public names.
+"""Write the pages of docs/reference/ that are made from docstrings.
 
 Run it after changing one: python scripts/make_reference.py
 """
@@ -15,7 +15,7 @@ from typing import Any
 from docstring_parser import Docstring
 from docstring_parser.google import DEFAULT_SECTIONS, GoogleParser, Section, SectionType
 
-PAGE = Path(__file__).parent.parent / "docs" / "reference" / "api.md"
+FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 MODULES = [
     "gmatch",
     "gmatch.generate",
@@ -26,10 +26,10 @@ MODULES = [
 ]
 MODULES += ["gmatch.chem"]
 MODULES += ["gmatch.learned", "gmatch.learned.encoders", "gmatch.learned.sinkhorn"]
-OPENING = """# Reference
+OPENING = """# Public names
 
-Every public name. `python scripts/make_reference.py` makes this page from the docstrings.
-The [glossary](glossary.md) explains the terms, and [Limits](../how-it-works/limits.md) says what is too large.
+`python scripts/make_reference.py` makes these pages from the docstrings.
+The [glossary](glossary.md) explains the terms.
 """
 PARSER = GoogleParser([*DEFAULT_SECTIONS, Section("Warns", "warns", SectionType.MULTIPLE)])
 TITLES = {"param": "Args", "attribute": "Attributes", "raises": "Raises", "warns": "Warns"}
@@ -52,8 +52,12 @@ class Entry:
         """Anchors ignore case, so it takes the word "class" to tell `Match` from `match`."""
         return f"class {self.path}" if inspect.isclass(self.value) else self.path
 
+    @property
+    def page(self) -> str:
+        return f"{self.module.rpartition('.')[2]}.md"
+
     def link(self, text: str) -> str:
-        return f"[`{text}`](#{self.heading.lower().replace('.', '').replace(' ', '-')})"
+        return f"[`{text}`]({self.page}#{self.heading.lower().replace('.', '').replace(' ', '-')})"
 
     @cached_property
     def docstring(self) -> Docstring:
@@ -114,12 +118,12 @@ def linked(text: str, entry: Entry, by_path: dict[str, Entry]) -> str:
 
 
 def paragraphs(entry: Entry, by_path: dict[str, Entry]) -> Iterator[str]:
-    level = "##" if not entry.name else "####" if "." in entry.name else "###"
+    level = "#" if not entry.name else "###" if "." in entry.name else "##"
     yield f"{level} {entry.heading}"
     if entry.signature:
         call = entry.name + str(entry.signature.replace(return_annotation=inspect.Signature.empty))
         lines = re.findall(r" ?(.{1,95}(?:,|$))", call.replace("'", '"'))
-        yield "```text\n" + "\n    ".join(lines) + "\n```"
+        yield "```py\n" + "\n    ".join(lines) + "\n```"
     yield linked(entry.docstring.description or "", entry, by_path).strip()
     for section in entry.sections:
         items = entry.items(section)
@@ -138,7 +142,8 @@ def paragraphs(entry: Entry, by_path: dict[str, Entry]) -> Iterator[str]:
             yield f"`{name}`: {inspect.getdoc(member)}"
 
 
-def page() -> str:
+def pages() -> dict[str, str]:
+    """A page for each module and one that lists them, by file name."""
     listed = [entry for module in MODULES for entry in entries(module)]
     by_path = {entry.path: entry for entry in listed}
     contents = ["| module | names |", "|---|---|"]
@@ -146,8 +151,9 @@ def page() -> str:
         named = [each for each in listed if each.module == module and each.name.isidentifier()]
         links = ", ".join(each.link(each.name) for each in named)
         contents.append(f"| {by_path[module].link(module)} | {links} |")
-    body, first_with = [], {}
+    bodies, first_with = {"index.md": [OPENING.strip(), "\n".join(contents)]}, {}
     for entry in listed:
+        body = bodies.setdefault(entry.page, [])
         # An inherited method is described once.
         first = first_with.setdefault(inspect.getdoc(entry.value), entry)
         if first is entry:
@@ -156,8 +162,9 @@ def page() -> str:
             body[-1] += f", {first.link(entry.value.__name__)}"
         else:
             body.append(f"Also has {first.link(entry.value.__name__)}")
-    return "\n\n".join([OPENING.strip(), "\n".join(contents), *body]) + "\n"
+    return {name: "\n\n".join(body) + "\n" for name, body in bodies.items()}
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), "utf-8")
+    for name, text in pages().items():
+        (FOLDER / name).write_text(text, "utf-8")

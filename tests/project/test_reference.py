@@ -26,9 +26,10 @@ def each_entry(is_wanted):
     return pytest.mark.parametrize("entry", chosen.values(), ids=chosen)
 
 
-def test_the_page_is_current():
-    is_current = reference.PAGE.read_text("utf-8") == reference.page()
-    assert is_current, "run: python scripts/make_reference.py"
+def test_the_pages_are_current():
+    pages = reference.pages().items()
+    stale = [name for name, text in pages if (reference.FOLDER / name).read_text("utf-8") != text]
+    assert not stale, "run: python scripts/make_reference.py"
 
 
 def test_the_parser_loses_no_word():
