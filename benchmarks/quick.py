@@ -9,7 +9,6 @@ import platform
 import random
 import sys
 import time
-import warnings
 from functools import partial
 from typing import NamedTuple
 
@@ -251,7 +250,6 @@ def table(rows):
 def main(count=10):
     print("Compiling, if that is still to do, then measuring.", file=sys.stderr)
     compile_everything(usable_cores())
-    warnings.simplefilter("ignore", gmatch.InexactWarning)  # Proofs are counted.
     rows, missing = [TITLES], []
     for job in JOBS:
         try:

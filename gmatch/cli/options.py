@@ -67,7 +67,7 @@ graph_options = _together(
 )
 molecule_options = _together(*MOLECULE_OPTIONS)
 timeout_option = click.option(
-    "--timeout", type=AMOUNT, metavar="SECONDS", help="For each pair; by default none."
+    "--timeout", type=AMOUNT, metavar="SECONDS", help="For each pair or problem; by default none."
 )
 jobs_option = click.option("--jobs", "n_jobs", type=JOBS, help="Threads; by default one a core.")
 seed_option = click.option(
