@@ -112,7 +112,7 @@ kernel = Kernel
 @cache
 def _announce_compilation() -> None:
     _log.warning(
-        "gmatch is compiling, which takes up to half a minute, once for each installation."
+        "gmatch is compiling, which takes about half a minute, once for each installation."
     )
 
 
