@@ -16,6 +16,7 @@ from benchmarks.suites.ged import (
     LABELS,
     load_suite,
 )
+from benchmarks.timing import duration
 from gmatch.learned import evaluate, train
 from gmatch.learned.encoders import ENCODERS
 from gmatch.learned.matchers import MATCHERS
@@ -210,6 +211,25 @@ def table(folder, rows, seed):
         data.model(name, {**TABLE[name], "epochs": 2, "seed": seed})
 
 
+def speed(folder, rows):
+    """It does not depend on the weights, so each model trains only briefly."""
+    labels = published(folder, "aids700")
+    training, test = between(labels, "train", "train"), between(labels, "test", "train")
+    training = with_maps(training[np.random.default_rng(0).choice(len(training), 2560)])
+    test = test[np.isin(test.first, np.unique(test.first)[:20])]
+    print("| model | training, a pair | predicting, a pair |\n" + "|---" * 3 + "|")
+    every = {**TABLE, **HEADLINES}
+    timed_training(training[:64], None, {"epochs": 1})
+    for name in rows or every:
+        step = 20 if name == "belief" else 1
+        model, seconds = timed_training(training[::step], None, {**every[name], "epochs": 1})
+        scores = evaluate(model.predict, test[::step], n_jobs=1, baselines=False)
+        each = seconds / len(training[::step]), scores.seconds_per_pair
+        print(f"| {name} | {' | '.join(map(duration, each))} |")
+    for name, beside in evaluate("exact", test, n_jobs=1, baselines=training).baselines.items():
+        print(f"| {name} | | {duration(beside.seconds_per_pair)} |")
+
+
 def larger(folder, rows, seed, relabelled, upper):
     print("| suite | exact labels | count fit RMSE | test RMSE | test MAE | training CPU s |")
     print("|---" * 6 + "|")
@@ -235,4 +255,4 @@ if __name__ == "__main__":
     arguments.add_argument("--upper", action="store_true", help="take upper bounds as distances")
     arguments.add_argument("--seed", type=int, default=0)
     torch.set_num_threads(1)
-    run_parts(__doc__, [aids700, maps, table, larger], arguments)
+    run_parts(__doc__, [aids700, maps, table, speed, larger], arguments)
