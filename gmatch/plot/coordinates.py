@@ -13,11 +13,13 @@ from gmatch.support.arrays import Floats
 Pos = Mapping[Any, Any] | Hashable | Sequence[Any]
 
 
-def given_places(pos: Pos, graphs: Sequence[nx.Graph], mapping: Mapping[Any, Any]) -> list[Places]:
-    """The places of the nodes of both graphs."""
+def given_places(
+    pos: Pos, wholes: Sequence[nx.Graph], graphs: Sequence[nx.Graph], mapping: Mapping[Any, Any]
+) -> list[Places]:
+    """The places of the nodes of both `graphs`, which are the drawn parts of `wholes`."""
     sides = zip(graphs, ("G1", "G2"), strict=True)
     if isinstance(pos, Mapping):
-        pos = pos, _for_second(pos, graphs, mapping)
+        pos = pos, _for_second(pos, wholes, mapping)
     parts: list[Any] = list(pos) if isinstance(pos, list | tuple) else [pos]
     if len(parts) == 2 and all(isinstance(part, Mapping) for part in parts):
         return [_from_dict(part, *side) for part, side in zip(parts, sides, strict=True)]

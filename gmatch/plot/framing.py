@@ -61,6 +61,18 @@ class Frame:
         return scale
 
 
+def with_rows_apart(places: list[Places], given: Sequence[Axes]) -> list[Places]:
+    """Layers that must shrink to the width of a user's axes keep what height there is room for."""
+    points = as_points(*places)
+    if not len(points) or not (span := np.ptp(points, axis=0)).all():
+        return places
+    # The rest of the height is for the caption, and in a single axes for the other graph.
+    room = room_in(given[0]) * (1, 0.25 if len(given) == 1 else 0.6)
+    across, down = room / span
+    stretch = max(min(down, 1) / across, 1)
+    return [{node: at * (1, stretch) for node, at in each.items()} for each in places]
+
+
 def room_in(axes: Axes) -> Floats:
     """Its width and height in points."""
     pixels: Floats = np.multiply(axes.get_position(original=True).size, axes.figure.bbox.size)

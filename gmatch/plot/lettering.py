@@ -48,12 +48,20 @@ def _shifts(
     """By position, for those that find room."""
     shifts: dict[int, Floats] = {}
     centres, taken = np.empty_like(boxes), np.empty_like(boxes)
+    nodes = np.array([each.at for each in inscriptions if not each.shift.any()]) * scale
     for i in sorted(range(len(boxes)), key=lambda i: inscriptions[i].rank):
         each, count = inscriptions[i], len(shifts)
         for step in _STEPS if may_all_step or each.shift.any() else _STEPS[:1]:
             shift = each.shift + step * boxes[i]
             centre = each.at * scale + shift
+            if step.any() and not each.shift.any() and _is_nearer_another(centre, shift, nodes):
+                continue
             if not (2 * np.abs(centres[:count] - centre) < taken[:count] + boxes[i]).all(1).any():
                 shifts[i], centres[count], taken[count] = shift, centre, boxes[i]
                 break
     return shifts
+
+
+def _is_nearer_another(centre: Floats, shift: Floats, nodes: FloatMatrix) -> bool:
+    """A label that stepped so far from its own node would be read as the other's."""
+    return bool(np.hypot(*(nodes - centre).T).min() < 0.99 * np.hypot(*shift))

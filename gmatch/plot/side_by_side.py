@@ -15,7 +15,7 @@ from gmatch.plot.coordinates import Pos, given_places
 from gmatch.plot.drawing import GraphPanel, Places, check_drawable, node_radius
 from gmatch.plot.excerpts import DrawnPart, near_edits
 from gmatch.plot.figures import finished
-from gmatch.plot.framing import Frame
+from gmatch.plot.framing import Frame, with_rows_apart
 from gmatch.plot.layers import is_layered, roots_first
 from gmatch.plot.layouts import node_boxes, shared_layout
 from gmatch.plot.stages import Caption, Stage, checked_axes
@@ -82,9 +82,9 @@ def match(
     stubs = list(map(_edges_left_out, wholes, graphs))
     boxes = [node_boxes(each, any(stubs)) for each in texts]
     if pos is None:
-        places = _laid_out(wholes, graphs, found, boxes, layers)
+        places = _laid_out(wholes, graphs, found, boxes, layers, given)
     else:
-        places = given_places(pos, graphs, found.mapping)
+        places = given_places(pos, wholes, graphs, found.mapping)
 
     frame = Frame.of(places, [box for each in boxes for box in each.values()], pos is None)
     shades, keys = cost_shades(found.edits), legend_keys(found.edits, any(stubs))
@@ -133,6 +133,7 @@ def _laid_out(
     found: Match,
     boxes: Sequence[Places],
     layers: bool | None,
+    given: list[Axes],
 ) -> list[Places]:
     is_in_layers = all(map(is_layered, wholes)) if layers is None else layers
     if is_in_layers:
@@ -142,7 +143,8 @@ def _laid_out(
         {u: (1, u) for u in graphs[0]},
         {v: (1, source_of[v]) if v in source_of else (2, v) for v in graphs[1]},
     )
-    return shared_layout(graphs, spots, boxes, is_in_layers)
+    places = shared_layout(graphs, spots, boxes, is_in_layers)
+    return with_rows_apart(places, given) if is_in_layers and given else places
 
 
 def _edits_by_element(found: Match, side: int, is_directed: bool) -> list[dict[Any, Edit]]:

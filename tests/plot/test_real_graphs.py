@@ -193,3 +193,39 @@ def test_dearer_substitutions_are_darker():
     assert [to_rgb(line.get_edgecolor()) for line in first.patches] == nodes[:3]
     assert bar.get_ylim() == (0, 4)
     assert len(gmatch.plot.match(G1, G2, by_id(G1, G2, node_label="w")).axes) == 2
+
+
+def node_points(axes):
+    return np.asarray(axes.collections[-1].get_offsets())
+
+
+def test_context_does_not_change_whose_coordinates_a_dict_holds():
+    first = nx.path_graph(6)
+    mapping = {0: 1, 1: 0, 2: 2, 3: 3, 4: 4, 5: "far"}
+    second = nx.relabel_nodes(first, mapping)
+    second.remove_edge(0, 1)
+    found = gmatch.match_from(first, second, mapping)
+    figure = gmatch.plot.match(first, second, found, context=0, pos={u: (u, 0) for u in first})
+    # In both graphs' own order, the partners come at the same positions.
+    assert [node_points(axes).tolist() for axes in figure.axes] == [[[0, 0], [1, 0]]] * 2
+
+
+def test_a_wide_tree_uses_the_height_of_the_given_axes():
+    tree = nx.balanced_tree(4, 3, nx.DiGraph)
+    found = by_id(tree, tree)
+    _, both = plt.subplots(1, 2, figsize=(10, 5))
+    gmatch.plot.match(tree, tree, found, ax=both)
+    for axes in both:
+        assert 0.3 < np.ptp(node_points(axes)[:, 1]) / np.ptp(axes.get_ylim()) < 0.9
+
+
+def test_a_label_that_moves_aside_stays_nearest_to_its_own_node():
+    tree = nx.relabel_nodes(nx.balanced_tree(4, 3, nx.DiGraph), "node {}".format)
+    _, both = plt.subplots(1, 2, figsize=(10, 5))
+    figure = gmatch.plot.match(tree, tree, by_id(tree, tree), ax=both)
+    figure.draw_without_rendering()
+    pixels = both[0].transData.transform(node_points(both[0]))
+    assert len(both[0].texts) > 20
+    for text in both[0].texts:
+        gaps = np.hypot(*(pixels - text.get_window_extent().get_points().mean(0)).T)
+        assert gaps[list(tree).index(text.get_text())] <= gaps.min() + 1
