@@ -4,6 +4,7 @@ Those are the README, the changelog, the examples, and the tutorial, which is ru
 Links in all pages are written for the repository, so that they also work without the site.
 """
 
+import html
 import posixpath
 import re
 from functools import cache
@@ -29,11 +30,23 @@ PAGES |= {
 SOURCES = {page: source for source, page in PAGES.items()}
 
 
+def restyle(shown: dict[str, str]) -> None:
+    """Plain results must not look like code to copy, and the theme styles only bare tables."""
+    if shown.keys() == {"text/plain"}:
+        shown["text/html"] = f"<pre><samp>{html.escape(shown['text/plain'])}</samp></pre>"
+    elif "text/html" in shown:
+        bare = shown["text/html"].replace(' border="1" class="dataframe"', "")
+        shown["text/html"] = bare.replace(' style="overflow-x:auto"', "")  # The theme scrolls.
+
+
 @cache
 def executed(notebook_text: str) -> tuple[str, dict[str, bytes]]:
     """Its Markdown, and its pictures by file name."""
     compile_everything(usable_cores())  # Or the page would say that gmatch is compiling.
     notebook = NotebookClient(nbformat.reads(notebook_text, 4)).execute()
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            restyle(output.get("data", {}))
     markdown, resources = MarkdownExporter().from_notebook_node(notebook)
     return markdown, resources["outputs"]
 

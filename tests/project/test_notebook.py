@@ -81,3 +81,8 @@ def test_a_bar_is_one_output_and_needs_no_widgets(cells):
     pairs, training = (output.data["text/html"] for output in cells[-1].outputs)
     assert '<progress value="1.000"></progress> 100% 15/15' in pairs
     assert re.search("training 100%.*training_loss", training)
+
+
+def test_its_code_fits_the_width_of_the_site():
+    code = [cell.source for cell in nbformat.read(TUTORIAL, 4).cells if cell.cell_type == "code"]
+    assert [line for source in code for line in source.splitlines() if len(line) > 80] == []
