@@ -45,7 +45,7 @@ def recovered(g, h, mapping):
 
 
 def align(g, h, **options):
-    return gmatch.match(g, h, "align", **options).mapping
+    return gmatch.match(g, h, "align", n_jobs=1, **options).mapping
 
 
 def faq(g, h):

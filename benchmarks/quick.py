@@ -4,8 +4,6 @@ Each job returns its title and two `Side`s. It imports its own peer, so that a m
 only that row.
 """
 
-import os
-import platform
 import random
 import sys
 import time
@@ -28,7 +26,7 @@ from gmatch.solving.precompiling import compile_everything
 from gmatch.support.cpus import usable_cores
 
 #: Where a peer might run for hours, it is stopped after this long on a pair.
-PEER_SECONDS = 2
+PEER_SECONDS = 4
 ALONE = {"n_jobs": 1, **LABELS}
 
 
@@ -39,10 +37,10 @@ class Side(NamedTuple):
 
 
 def side(name, call, inputs, summary):
-    """The mean time of `call`, after a first call that loads what it needs."""
+    """The median time of `call`, after a first call that loads what it needs."""
     call(*inputs[0])
     results, seconds = zip(*(timed(call, *each) for each in inputs), strict=True)
-    return Side(name, np.mean(seconds), summary(results))
+    return Side(name, np.median(seconds), summary(results))
 
 
 def mean(word, digits=".1f"):
@@ -110,7 +108,7 @@ def estimates(count):
         [shipped.calibrated(suite, e) for e in line[:3]] for line in shipped.CLASSICAL.values()
     ]
     rival = Side(
-        "Best calibrated classical", seconds, f"error {shipped.best_at(seconds, curves):.2f}"
+        "Our best classical, calibrated", seconds, f"error {shipped.best_at(seconds, curves):.2f}"
     )
     return "Learned estimate, 25 atoms", Side("", seconds, f"error {error:.2f}"), rival
 
@@ -163,8 +161,8 @@ def listed_problems(count):
         found = gmatch.quadratic.solve(gmatch.quadratic.Problem(*problem), n_jobs=1)
         return found.value, found.exact
 
-    values, seconds = np.mean(list(map(by_pylibmgm, problems)), 0)
-    rival = Side("pylibmgm", seconds, f"cost {values:.1f}")
+    values, seconds = zip(*map(by_pylibmgm, problems), strict=True)
+    rival = Side("pylibmgm", np.median(seconds), mean("cost")(values))
     return "Listed problem, 30 points", side("", ours, problems, with_proofs("cost")), rival
 
 
@@ -238,7 +236,7 @@ JOBS = [
     *(keypoints, listed_problems, linear_assignment, quadratic_assignments, induced_subgraphs),
     common_cores,
 ]
-TITLES = "job", "gmatch", "its result", "peer", "its time", "its result", "its time over ours"
+TITLES = "job", "our time", "our result", "peer", "its time", "its result", "ratio of times"
 
 
 def table(rows):
@@ -261,6 +259,6 @@ def main(count=10):
         ratio = rounded(peer.seconds / ours.seconds)
         rows.append((title, duration(ours.seconds), ours.result, *theirs, ratio))
     print(table(rows))
-    print(f"\nMean CPU time, on {platform.machine()} with {os.cpu_count()} cores.")
+    print(f"\nMedian CPU times, and mean results. Slow peers are stopped after {PEER_SECONDS} s.")
     if missing:
         print(f"Left out for want of {', '.join(missing)}: run `bash scripts/setup peers`.")
