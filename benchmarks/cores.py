@@ -17,7 +17,7 @@ from functools import partial
 import numpy as np
 from rdkit import Chem, RDLogger
 from rdkit.Chem import rdFMCS, rdRascalMCES
-from rdkit.Chem.EnumerateStereoisomers import EnumerateStereoisomers, StereoEnumerationOptions
+from rdkit.Chem.rdEnumerateStereoisomers import StereoEnumerationOptions, StereoisomerEnumerator
 
 import gmatch
 from benchmarks.running import run_parts
@@ -73,9 +73,9 @@ def rascal(a, b, *_, at_our_definition):
 
 
 def with_random_stereo(smiles, rng):
-    options = StereoEnumerationOptions(maxIsomers=1, rand=rng)
-    isomer = next(EnumerateStereoisomers(Chem.MolFromSmiles(smiles), options))
-    return Chem.MolToSmiles(isomer)
+    options, molecule = StereoEnumerationOptions(), Chem.MolFromSmiles(smiles)
+    options.maxIsomers, options.randomSeed = 1, rng.randrange(2**31)
+    return Chem.MolToSmiles(StereoisomerEnumerator(molecule, options).next() or molecule)
 
 
 def stereo(folder):

@@ -1,10 +1,9 @@
 """The answer for one pair of graphs."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -12,11 +11,14 @@ import numpy as np
 from gmatch.inputs.graphs import as_graph
 from gmatch.inputs.snapshots import GraphSnapshots
 from gmatch.packing.comparison import Comparison
+from gmatch.results.display import Excerpt, as_html
 from gmatch.results.edits import Edit, EditPath, apply_edits, list_edits, mapping_of
-from gmatch.results.match_display import match_html
-from gmatch.results.shortening import first_few
+from gmatch.results.shortening import first_few, shortened
 from gmatch.solving.pair_lists import PairList
 from gmatch.support.arrays import Floats, Ints
+
+#: The edits of a pair with more nodes and arcs than this are not listed merely to be shown.
+_MOST_ELEMENTS_SHOWN = 50_000
 
 
 @dataclass(frozen=True)
@@ -88,27 +90,64 @@ class Match:
         return {**vars(self), "edits": self.edits}
 
     def _repr_html_(self) -> str:
-        return match_html(self)
+        facts = {
+            "distance": self.distance,
+            "exact": self.exact,
+            "lower bound": self.lower_bound,
+            "upper bound": self.upper_bound,
+            "estimate": self.estimate,
+            "matched nodes": len(self.mapping),
+        }
+        held = vars(self)["edits"]
+        if isinstance(held, _UnlistedEdits) and held.element_count() > _MOST_ELEMENTS_SHOWN:
+            return as_html("Match", facts, "The graphs are large. Read .edits to list the edits.")
+        rows = ((str(edit).removesuffix(f": {edit.cost:g}"), edit.cost) for edit in self.edits)
+        edits = Excerpt("edits", ["edit", "cost"], rows, len(self.edits))
+        return as_html("Match", facts, edits, *self._remarks())
 
     def __str__(self) -> str:
         proof = "exact" if self.exact else f"between {self.lower_bound:g} and {self.upper_bound:g}"
         lines = [f"distance {self.distance:g} ({proof})", *(f"  {edit}" for edit in self.edits)]
+        return "\n".join([*lines, *self._remarks()])
+
+    def _remarks(self) -> Iterator[str]:
         if ignored := self._path.ignored:
-            lists = (f"{key}_label: {first_few(map(repr, each))}" for key, each in ignored.items())
-            lines.append(
-                f"Only structure was compared. Attributes count when named ({'; '.join(lists)})."
-            )
-        return "\n".join(lines)
+            lists = (f"{key}_label: {first_few(map(shortened, ignored[key]))}" for key in ignored)
+            yield f"Only structure was compared. Attributes count when named ({'; '.join(lists)})."
+
+
+class _UnlistedEdits(NamedTuple):
+    """What it takes to list a pair's edits, which can be slower than finding them."""
+
+    kept: GraphSnapshots
+    comparison: Comparison
+    #: Where the second collection begins in `kept`.
+    offset: int
+    first: int
+    second: int
+    partner: Ints
+
+    def listed(self) -> EditPath:
+        graphs = [self.kept[self.first], self.kept[self.offset + self.second]]
+        return list_edits(graphs, self.comparison, (self.first, self.second), self.partner)
+
+    def element_count(self) -> int:
+        """Of the nodes and arcs of both graphs."""
+        count = 0
+        for side, at in (self.comparison.left, self.first), (self.comparison.right, self.second):
+            start, end = side.arrays.node_start[at : at + 2]
+            count += end - start + side.arrays.arc_start[end] - side.arrays.arc_start[start]
+        return int(count)
 
 
 class _ListedOnUse:
-    """Takes a function in place of the edits: listing them can take longer than finding them."""
+    """Takes `_UnlistedEdits` in place of the edits."""
 
     def __get__(self, found: Match | None, _owner: type) -> Any:
         if found is None:
             return self
-        if callable(edits := vars(found)["edits"]):
-            edits = vars(found)["edits"] = edits()
+        if isinstance(edits := vars(found)["edits"], _UnlistedEdits):
+            edits = vars(found)["edits"] = edits.listed()
         return edits
 
     def __set__(self, found: Match, edits: Any) -> None:
@@ -154,7 +193,7 @@ class MatchMaker:
     ) -> Match:
         has_estimate = not math.isnan(estimate)
         distance = max(min(estimate, upper), lower) if has_estimate else upper
-        edits: Any = partial(_list_kept, *self._kept, self._offset, first, second, partner)
+        edits: Any = _UnlistedEdits(*self._kept, self._offset, first, second, partner)
         return Match(
             distance=distance,
             lower_bound=lower,
@@ -175,12 +214,6 @@ def matches_of(pairs: PairList, n_jobs: int | None, executor: Any, progress: boo
     return list(
         map(maker.match, *columns, answers.lower.tolist(), answers.upper.tolist(), estimates)
     )
-
-
-def _list_kept(
-    kept: GraphSnapshots, comparison: Comparison, offset: int, i: int, j: int, partner: Ints
-) -> EditPath:
-    return list_edits([kept[i], kept[offset + j]], comparison, (i, j), partner)
 
 
 def normalized(distance: float, whole: float) -> float:
