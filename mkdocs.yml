@@ -4,6 +4,7 @@ site_dir: build/site
 use_directory_urls: false # So that the site can be read from a folder.
 hooks: [scripts/site_pages.py]
 plugins: [search]
+extra_css: [site.css]
 
 theme:
   name: material

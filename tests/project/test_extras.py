@@ -92,7 +92,8 @@ def test_the_core_needs_no_extra(outcomes, call, result):
 
 def test_every_extra_is_covered():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    assert {*project["project"]["optional-dependencies"]} == {*NEEDS.values(), "dask", "dev"}
+    others = "dask", "dev", "peers"
+    assert {*project["project"]["optional-dependencies"]} == {*NEEDS.values(), *others}
 
 
 def test_the_tests_that_need_torch_are_reported_as_skipped_without_it():
