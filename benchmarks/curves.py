@@ -21,12 +21,14 @@ METHODS = {
 # neither program, so these are constants. GEDLIB 73572b3 was measured in December 2026, built with
 # g++ -O3, on one core of another AMD EPYC machine: the median of three runs, with loading left out.
 # There, the row "NumPy and SciPy" took about 0.09, 0.12, 0.18 and 0.3 ms.
+# AStar-BMao 244d25a (`ged -m pair -p astar -l BMao -g`, g++ -O3) was measured on 31 December 2026,
+# by its own clock, on the machine of docs/benchmarks/index.md. It cannot finish the larger suites.
 MEASURED_APART = {
     "GEDLIB BRANCH_UNIFORM": [(0.01, 6.2), (0.031, 18.2), (0.083, 30.1), (0.21, 46.5)],
     "GEDLIB BIPARTITE": [(0.052, 6.2), (0.2, 18.3), (0.4, 30.4), (0.84, 46.7)],
     "GEDLIB REFINE": [(0.14, 1.2), (0.7, 4.3), (2, 9.0), (6.6, 15.3)],
     "GEDLIB IPFP, 40 starts": [(27, 0.0), (110, 0.34), (470, 1.6), (1800, 4.1)],
-    "AStar-BMao": [(0.17, 0.0), (150, 0.0), None, None],
+    "AStar-BMao": [(0.33, 0.0), (400, 0.0), None, None],
 }
 
 
