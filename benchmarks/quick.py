@@ -163,7 +163,7 @@ def listed_problems(count):
 
     values, seconds = zip(*map(by_pylibmgm, problems), strict=True)
     rival = Side("pylibmgm", np.median(seconds), mean("cost")(values))
-    return "Listed problem, 30 points", side("", ours, problems, with_proofs("cost")), rival
+    return "Quadratic problem, 30 points", side("", ours, problems, with_proofs("cost")), rival
 
 
 def linear_assignment(count):
