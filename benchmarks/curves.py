@@ -22,7 +22,8 @@ METHODS = {
 # g++ -O3, on one core of another AMD EPYC machine: the median of three runs, with loading left out.
 # There, the row "NumPy and SciPy" took about 0.09, 0.12, 0.18 and 0.3 ms.
 # AStar-BMao 244d25a (`ged -m pair -p astar -l BMao -g`, g++ -O3) was measured on 31 December 2026,
-# by its own clock, on the machine of docs/benchmarks/index.md. It cannot finish the larger suites.
+# by its own clock, on the machine of docs/benchmarks/index.md.
+# On GEDLIB's machine it proved 21 of 40 and 0 of 10 pairs of the larger suites, in 10 s each.
 MEASURED_APART = {
     "GEDLIB BRANCH_UNIFORM": [(0.01, 6.2), (0.031, 18.2), (0.083, 30.1), (0.21, 46.5)],
     "GEDLIB BIPARTITE": [(0.052, 6.2), (0.2, 18.3), (0.4, 30.4), (0.84, 46.7)],
